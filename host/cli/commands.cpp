@@ -1,0 +1,74 @@
+#include "cli/commands.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+
+namespace ranvier::cli {
+namespace {
+
+template <class Number>
+CLI::Validator numberFrom(Number least, Number most, const std::string& wanted) {
+  const auto check = [=](const std::string& text) {
+    Number value{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const bool valid = error == std::errc() && end == text.data() + text.size() && value >= least && value <= most;
+    return valid ? std::string() : fmt::format("must be {}, but is \"{}\"", wanted, text);
+  };
+  return {check, ""};
+}
+
+// The names are those of the enumerators, in their order.
+template <class Enum>
+void addChoice(CLI::App& command, const std::string& flag, Enum& target, const std::vector<std::string>& names,
+               const std::string& help) {
+  const auto choose = [&target, flag, names](const std::string& name) {
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) {
+      throw CLI::ValidationError(flag, fmt::format("must be one of {}, but is \"{}\"", fmt::join(names, ", "), name));
+    }
+    target = static_cast<Enum>(found - names.begin());
+  };
+  command.add_option_function<std::string>(flag, choose, help)->type_name(fmt::to_string(fmt::join(names, "|")));
+}
+
+}  // namespace
+
+CLI::Validator positiveNumber() { return numberFrom(1e-300, 1e300, "a number above zero"); }
+
+void addCommonOptions(CLI::App& command, CommonOptions& options) {
+  command
+      .add_option_function<std::string>(
+          "--out", [&](const std::string& folder) { options.output.folder = folder; },
+          "The folder for the results (default: a new one under results/)")
+      ->type_name("DIR");
+  command.add_flag("--force", options.output.force, "Replace earlier results in that folder");
+  command
+      .add_option_function<std::string>(
+          "--seed", [&](const std::string& seed) { options.seed = std::stoull(seed); }, "The seed of all random draws")
+      ->type_name("N")
+      ->check(numberFrom<std::uint64_t>(0, INT64_MAX, "a whole number from 0 to 2^63 - 1"));
+  addChoice(command, "--device", options.simulation.device, {"auto", "gpu", "cpu", "reference"},
+            "Where to simulate; the results are the same (default: the faster)");
+  command.add_option("--threads", options.simulation.threads, "CPU threads (default: as many as help)")
+      ->type_name("N")
+      ->check(numberFrom(1, 1024, "a whole number from 1 to 1024"));
+  addChoice(command, "--simd", options.simulation.simd, {"auto", "baseline", "avx2", "avx512"},
+            "The CPU's instruction set (default: the widest)");
+  command
+      .add_option_function<double>(
+          "--memory-limit",
+          [&](double gigabytes) {
+            options.simulation.memoryLimit = static_cast<std::uint64_t>(std::clamp(gigabytes * 1e9, 1.0, 1e18));
+          },
+          "The most memory for the network (default: 80% of what is available)")
+      ->type_name("GB")
+      ->check(positiveNumber());
+}
+
+std::string withCommas(std::uint64_t number) {
+  return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", withCommas(number / 1000), number % 1000);
+}
+
+}  // namespace ranvier::cli

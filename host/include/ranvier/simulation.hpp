@@ -1,0 +1,113 @@
+// Runs a network. The same network and seed give the same results on every device and with any number of threads.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ranvier/error.hpp"
+#include "ranvier/network.hpp"
+
+namespace ranvier {
+
+enum class Device : std::uint8_t { kAuto, kGpu, kCpu, kReference };
+enum class Simd : std::uint8_t { kAuto, kBaseline, kAvx2, kAvx512 };
+
+struct SimulationOptions {
+  Device device = Device::kAuto;
+  std::uint32_t threads = 0;      // 0: as many as help
+  Simd simd = Simd::kAuto;
+  std::uint64_t memoryLimit = 0;  // bytes; 0: 80% of what is available
+};
+
+// Populations count in the order of Network::populations, and neurons within their population.
+struct Spike {
+  double time;
+  std::uint32_t population;
+  std::uint32_t neuron;
+
+  bool operator==(const Spike&) const = default;
+};
+
+struct VoltageSample {
+  double time;
+  std::uint32_t population;
+  std::uint32_t neuron;
+  double voltage;
+
+  bool operator==(const VoltageSample&) const = default;
+};
+
+struct DynamicConnection {
+  std::uint32_t pre;
+  std::uint32_t post;
+  double delay;
+  double weight;
+
+  bool operator==(const DynamicConnection&) const = default;
+};
+
+struct Statistics {
+  std::uint64_t neurons = 0;
+  std::uint64_t connections = 0;  // hardwired
+  std::uint64_t raisedDelays = 0;  // drawn below one step, and made one step
+  std::uint64_t dynamicConnections = 0;
+  std::uint64_t spikes = 0;
+  std::uint64_t synapticEvents = 0;
+  std::uint64_t peakBytes = 0;  // the most that the network has held, on its device
+  double buildSeconds = 0;
+  double runSeconds = 0;
+  std::vector<double> rates;  // Hz, for each population
+};
+
+class Simulation {
+ public:
+  // Checks and builds the network. Throws InputError or MemoryError.
+  explicit Simulation(const Network& network, const SimulationOptions& options = {});
+  Simulation(Simulation&&) noexcept;
+  Simulation& operator=(Simulation&&) noexcept;
+  ~Simulation();
+
+  // After a MemoryError or StateError from these, all up to time() can be read, but no further step runs.
+  void step(std::int64_t steps = 1);
+  void run(double duration);
+  // Calls `proceed` after each stretch of steps, and stops early if it returns false.
+  void run(double duration, const std::function<bool()>& proceed);
+
+  // Both act from the next step. A current stays until it is set again, and adds to those of the stimuli.
+  void fire(std::string_view population, const Neuron& neuron);
+  void setCurrent(std::string_view population, const Neuron& neuron, double current);
+
+  // The time of the next step.
+  double time() const;
+
+  // What was recorded since the last call, by time, population and neuron.
+  std::vector<Spike> takeSpikes();
+  std::vector<VoltageSample> takeVoltages();
+
+  std::vector<double> voltages(std::string_view population) const;
+  std::vector<std::uint64_t> spikeCounts(std::string_view population) const;
+
+  // The living connections of one of Network::pathways, by pre, post and delay: all at once, or in pieces.
+  std::vector<DynamicConnection> connections(std::size_t pathway) const;
+  void connections(std::size_t pathway, const std::function<void(std::span<const DynamicConnection>)>& visit) const;
+
+  Statistics statistics() const;
+
+  // Never kAuto.
+  Device device() const;
+  std::string deviceDescription() const;
+
+ private:
+  class Implementation;
+  std::unique_ptr<Implementation> implementation_;
+};
+
+std::string_view toString(Device device);
+std::string_view version();
+
+}  // namespace ranvier

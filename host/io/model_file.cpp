@@ -1,0 +1,183 @@
+// Turns a model file into a Network. What the values mean is checked later, by the same code as for C++ callers.
+#include <fmt/format.h>
+
+#include "io/model_tables.hpp"
+#include "io/result_folder.hpp"
+#include "io/toml_section.hpp"
+#include "network/blueprint.hpp"
+
+namespace ranvier {
+namespace {
+
+const std::vector<std::string> kRuleKeys{"all_to_all", "one_to_one", "probability", "in_degree",
+                                         "out_degree", "count",      "file"};
+
+std::vector<std::string> withRuleKeys(std::vector<std::string> keys) {
+  keys.insert(keys.end(), kRuleKeys.begin(), kRuleKeys.end());
+  return keys;
+}
+
+Population readPopulation(const Section& section, const std::string& name) {
+  Population population{.name = name, .origin = section.origin()};
+  for (const std::string& key : section.keys()) {
+    if (key == "size") {
+      population.size = static_cast<std::uint32_t>(section.whole(key, kMostNeurons));
+    } else if (key == "model") {
+      population.model = section.text(key);
+    } else if (key == "synapse") {
+      population.synapse = section.text(key);
+    } else if (key == "names") {
+      population.names = section.holdsText(key) ? readNames(section.path(key)) : section.texts(key);
+    } else if (std::ranges::count(populationKeys(), key) == 0) {
+      section.fail(key, unknownName("key", key, populationKeys()));
+    } else {
+      population.parameters.emplace(key, section.value(key));
+    }
+  }
+  return population;
+}
+
+std::vector<Neuron> readNeurons(const Section& section, std::string_view key) {
+  const std::vector<std::string> names = section.texts(key);
+  return {names.begin(), names.end()};
+}
+
+class ModelReader {
+ public:
+  explicit ModelReader(const Network& network) : directory_(network.populations) {}
+
+  Projection projection(const Section& section) const {
+    section.allowOnly(withRuleKeys({"from", "to", "weight", "delay", "weight_scale", "autapses", "multapses"}));
+    Projection projection{.origin = section.origin()};
+    projection.from.names = section.texts("from");
+    projection.to.names = section.texts("to");
+    projection.rule = rule(section, ConnectionColumns::kHardwired);
+    section.read("weight", projection.weight, &Section::value);
+    section.read("delay", projection.delay, &Section::value);
+    section.read("weight_scale", projection.weightScale, &Section::number);
+    section.read("autapses", projection.autapses, &Section::flag);
+    section.read("multapses", projection.multapses, &Section::flag);
+
+    // No default stands in for a column, since a misspelt heading would then pass unseen.
+    const auto* table = std::get_if<ConnectionTable>(&projection.rule);
+    if (table == nullptr || table->pre.empty()) return projection;
+    for (const auto& [key, inFile] : {std::pair("weight", !table->weight.empty()), std::pair("delay", !table->delay.empty())}) {
+      if (inFile && section.has(key)) section.fail(key, fmt::format("{} is a column of {} too", key, table->origin.file));
+      if (!inFile && !section.has(key)) {
+        section.fail("file", fmt::format("{} has no column \"{}\"; add one, or set {} here", table->origin.file, key, key));
+      }
+    }
+    return projection;
+  }
+
+  Pathway pathway(const Section& section) const {
+    section.allowOnly(
+        withRuleKeys({"from", "to", "horizon", "initial_weight", "strengthen", "weaken", "max_weight", "connections"}));
+    Pathway pathway{section.text("from"), section.text("to"), section.number("horizon")};
+    pathway.origin = section.origin();
+    pathway.rule = rule(section, ConnectionColumns::kPairs);
+    section.read("initial_weight", pathway.initialWeight, &Section::number);
+    section.read("strengthen", pathway.strengthen, &Section::number);
+    section.read("weaken", pathway.weaken, &Section::number);
+    section.read("max_weight", pathway.maxWeight, &Section::number);
+    if (section.has("connections")) {
+      pathway.connections = readConnections(section.path("connections"), scope(section, "from"), scope(section, "to"),
+                                            ConnectionColumns::kDynamic);
+    }
+    return pathway;
+  }
+
+  Stimulus stimulus(const Section& section) const {
+    section.allowOnly({"to", "neurons", "rate", "file", "times", "current", "weight", "start", "stop", "repeat", "cycles"});
+    Stimulus stimulus{.to = section.text("to"), .origin = section.origin()};
+    const std::optional<std::string> source = section.oneOf({"rate", "file", "times", "current"});
+    if (!source) section.fail("", "a stimulus needs one of rate, file, times and current");
+    if (source == "rate") stimulus.source = Poisson{section.number("rate")};
+    if (source == "file") stimulus.source = readSpikeTimes(section.path("file"), scope(section, "to"));
+    if (source == "times") stimulus.source = SpikeTimes{section.numbers("times")};
+    if (source == "current") stimulus.source = Current{section.value("current")};
+    if (section.has("neurons")) stimulus.neurons = readNeurons(section, "neurons");
+    if (section.has("cycles")) stimulus.cycles = section.whole("cycles", INT64_MAX);
+    section.read("weight", stimulus.weight, &Section::value);
+    section.read("start", stimulus.start, &Section::number);
+    section.read("stop", stimulus.stop, &Section::number);
+    section.read("repeat", stimulus.repeat, &Section::number);
+    return stimulus;
+  }
+
+ private:
+  NeuronScope scope(const Section& section, std::string_view key) const {
+    const Origin origin = section.origin();
+    NeuronScope scope{directory_, {}};
+    for (const std::string& name : section.texts(key)) {
+      scope.populations.push_back(directory_.population(name, Place(origin, "").at(key)));
+    }
+    return scope;
+  }
+
+  Rule rule(const Section& section, ConnectionColumns columns) const {
+    const std::optional<std::string> key = section.oneOf(kRuleKeys);
+    if (!key) {
+      for (const std::string& unset : kRuleKeys) {
+        if (section.has(unset)) section.fail(unset, fmt::format("{} is false, and there is no other rule", unset));
+      }
+      return AllToAll{};
+    }
+    if (key == "probability") return Probability{section.number(*key)};
+    if (key == "in_degree") return InDegree{static_cast<std::uint32_t>(section.whole(*key, INT32_MAX))};
+    if (key == "out_degree") return OutDegree{static_cast<std::uint32_t>(section.whole(*key, INT32_MAX))};
+    if (key == "count") return Count{section.whole(*key, std::uint64_t{1} << 52)};
+    if (key == "file") return readConnections(section.path(*key), scope(section, "from"), scope(section, "to"), columns);
+    section.flag(*key);
+    return key == "one_to_one" ? Rule(OneToOne{}) : Rule(AllToAll{});
+  }
+
+  Directory directory_;
+};
+
+Recording readRecording(const Section& section) {
+  section.allowOnly({"spikes", "connections", "voltages", "interval"});
+  Recording recording{.origin = section.origin()};
+  section.read("spikes", recording.spikes, &Section::flag);
+  section.read("connections", recording.connections, &Section::flag);
+  section.read("interval", recording.interval, &Section::number);
+  if (!section.has("voltages")) return recording;
+  const Section voltages = section.section("voltages");
+  const Origin origin = voltages.origin();
+  for (const std::string& population : voltages.keys()) {
+    const bool all = voltages.holdsText(population) && voltages.text(population) == "all";
+    recording.voltages.push_back({population, all ? std::vector<Neuron>() : readNeurons(voltages, population),
+                                  {origin.file, origin.keyLines.at(population)}});
+  }
+  return recording;
+}
+
+}  // namespace
+
+Network readModel(const std::filesystem::path& file) {
+  const toml::table root = parseToml(file);
+  const Section top(root, file);
+  if (top.has("format") && top.whole("format", INT32_MAX) != kFormatVersion) {
+    top.fail("format", fmt::format("ranvier {} reads format {}; a newer one may read this file", version(), kFormatVersion));
+  }
+  top.allowOnly({"format", "dt", "duration", "seed", "populations", "projections", "pathways", "stimuli", "record"});
+  Network network{.origin = top.origin()};
+  network.origin.line = 0;
+  top.read("dt", network.dt, &Section::number);
+  top.read("duration", network.duration, &Section::number);
+  if (top.has("seed")) network.seed = top.whole("seed", INT64_MAX);
+
+  if (!top.has("populations")) top.fail("", "there is no population; add a table such as [populations.cells]");
+  const Section populations = top.section("populations");
+  for (const std::string& name : populations.keys()) {
+    network.populations.push_back(readPopulation(populations.section(name), name));
+  }
+  const ModelReader reader(network);
+  for (const Section& section : top.sections("projections")) network.projections.push_back(reader.projection(section));
+  for (const Section& section : top.sections("pathways")) network.pathways.push_back(reader.pathway(section));
+  for (const Section& section : top.sections("stimuli")) network.stimuli.push_back(reader.stimulus(section));
+  if (top.has("record")) network.record = readRecording(top.section("record"));
+  return network;
+}
+
+}  // namespace ranvier

@@ -1,0 +1,31 @@
+// The tables that a model file names.
+#pragma once
+
+#include <filesystem>
+
+#include "network/directory.hpp"
+
+namespace ranvier {
+
+// The populations in whose joined list of neurons a column's names and indices are looked up.
+struct NeuronScope {
+  const Directory& directory;
+  std::vector<kernels::u32> populations;
+};
+
+enum class ConnectionColumns : std::uint8_t {
+  kPairs,      // pre, post
+  kHardwired,  // and weight and delay, where there are such columns
+  kDynamic,    // and both of those; with `from` and `to`, rows of other populations are left out
+};
+
+ConnectionTable readConnections(const std::filesystem::path& file, const NeuronScope& from, const NeuronScope& to,
+                                ConnectionColumns columns);
+
+// Columns time and neuron. With a column `population`, rows of other populations are left out.
+SpikeTimes readSpikeTimes(const std::filesystem::path& file, const NeuronScope& to);
+
+// The column `name`.
+std::vector<std::string> readNames(const std::filesystem::path& file);
+
+}  // namespace ranvier

@@ -1,0 +1,90 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/memory_budget.hpp"
+#include "network/lowering.hpp"
+
+namespace ranvier {
+namespace {
+
+// The plan's tables, the first state, and a back end's copy of that.
+constexpr double kBytesForEachNeuron = 100;
+
+void lowerRecording(const Network& network, Blueprint& blueprint) {
+  Plan& plan = blueprint.plan;
+  for (const VoltageProbe& probe : network.record.voltages) {
+    const Place place(probe.origin, "the recording of " + inQuotes(probe.population));
+    const u32 index = blueprint.directory.population(probe.population, place);
+    const PopulationPlan& population = plan.populations[index];
+    if (!hasVoltage(population)) {
+      place.fail(fmt::format("{} neurons have no voltage to record", network.populations[index].model));
+    }
+    for (const u32 neuron : blueprint.directory.indices(index, probe.neurons, place)) {
+      plan.probes.push_back(population.neurons.begin + neuron);
+    }
+  }
+  std::ranges::sort(plan.probes);
+  plan.probes.erase(std::ranges::unique(plan.probes).begin(), plan.probes.end());
+  const Place place(network.record.origin, "the recording");
+  blueprint.probeInterval = place.at("interval").someSteps(network.record.interval.value_or(network.dt), network.dt);
+}
+
+void mergeDelays(Plan& plan) {
+  std::ranges::sort(plan.delays, {}, &Range::begin);
+  std::vector<Range> merged;
+  for (const Range range : plan.delays) {
+    if (merged.empty() || range.begin > merged.back().end) merged.push_back(range);
+    merged.back().end = std::max(merged.back().end, range.end);
+    plan.history = std::max(plan.history, range.end - 1);
+  }
+  plan.delays = std::move(merged);
+}
+
+}  // namespace
+
+Blueprint makeBlueprint(const Network& network, u64 memoryLimit, u32 trial) {
+  const Place place(network.origin, "the network");
+  place.at("dt").require(network.dt >= 1e-6 && network.dt <= 1e6, "must be from 0.000001 to 1000000", network.dt);
+  if (network.duration) place.at("duration").someSteps(*network.duration, network.dt);
+  if (network.populations.empty()) place.fail("there is no population");
+  if (std::max({network.populations.size(), network.projections.size(), network.pathways.size(),
+                network.stimuli.size()}) > kMostParts) {
+    place.fail(fmt::format("a network has at most {} each of populations, projections, pathways and stimuli", kMostParts));
+  }
+
+  Blueprint blueprint{Directory(network.populations)};
+  Plan& plan = blueprint.plan;
+  plan.dt = network.dt;
+  plan.neuronCount = blueprint.directory.neuronCount();
+  blueprint.initial.trial = trial;
+  MemoryBudget(memoryLimit).require(kBytesForEachNeuron * plan.neuronCount);
+
+  Lowering lowering{network, blueprint, plan, WeightScales(network.populations.size())};
+  std::vector<Completion> completions;
+  const auto lowerAll = [&](const auto& parts, auto lower) {
+    for (u32 index = 0; index < parts.size(); ++index) completions.push_back(lower(lowering, index));
+  };
+  lowerAll(network.populations, lowerPopulation);
+  lowerAll(network.projections, lowerProjection);
+  lowerAll(network.pathways, lowerPathway);
+  lowerAll(network.stimuli, lowerStimulus);
+  lowerRecording(network, blueprint);
+  lowering.scales.settle(plan);
+
+  HostNeurons& neurons = blueprint.initial.neurons;
+  neurons.variables.resize(u64{plan.neuronCount} * plan.variables);
+  neurons.wait.resize(plan.neuronCount);
+  neurons.current.resize(plan.neuronCount);
+  neurons.spikeCounts.resize(plan.neuronCount);
+  for (const Completion& complete : completions) complete();
+
+  mergeDelays(plan);
+  for (PopulationPlan& population : plan.populations) {
+    population.weightStep = std::max<i64>(population.weightStep, 1);
+    plan.largestWeightCode = std::max<u64>(plan.largestWeightCode, population.heaviest / population.weightStep);
+  }
+  return blueprint;
+}
+
+}  // namespace ranvier

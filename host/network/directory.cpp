@@ -1,0 +1,106 @@
+#include "network/directory.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+
+namespace ranvier {
+
+using kernels::u32;
+using kernels::u64;
+
+std::pair<u32, bool> NameIndex::add(std::string_view name) {
+  if (const std::optional<u32> known = find(name)) return {*known, false};
+  const auto number = static_cast<u32>(names_.size());
+  numbers_.emplace(name, number);
+  names_.emplace_back(name);
+  return {number, true};
+}
+
+std::optional<u32> NameIndex::find(std::string_view name) const {
+  const auto entry = numbers_.find(name);
+  return entry == numbers_.end() ? std::nullopt : std::optional(entry->second);
+}
+
+std::optional<u64> parseIndex(std::string_view text) {
+  u64 value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
+}
+
+Place placeOf(const Population& population) { return {population.origin, "population " + inQuotes(population.name)}; }
+
+Directory::Directory(std::span<const Population> populations) {
+  u64 first = 0;
+  for (const Population& population : populations) {
+    const Place place = placeOf(population);
+    if (population.name.empty()) place.fail("a population needs a name");
+    if (!populations_.add(population.name).second) place.fail("another population has the same name");
+    const u64 size = population.size > 0 ? population.size : population.names.size();
+    if (size == 0) place.at("size").fail("a population needs a size of 1 or more, or names");
+    if (!population.names.empty() && population.names.size() != size) {
+      place.at("size").fail(fmt::format("size is {}, but there are {} names", size, population.names.size()));
+    }
+    if (first + size > kMostNeurons) place.at("size").fail(fmt::format("a network has at most {} neurons", kMostNeurons));
+
+    Entry& entry = entries_.emplace_back();
+    entry.neurons = {static_cast<u32>(first), static_cast<u32>(first + size)};
+    first += size;
+    for (const std::string& name : population.names) {
+      if (name.empty()) place.at("names").fail("a neuron's name is empty");
+      if (!entry.names.add(name).second) place.at("names").fail("two neurons have the name " + inQuotes(name));
+      entry.hasNumericNames = entry.hasNumericNames || parseIndex(name).has_value();
+    }
+  }
+}
+
+std::string Directory::nameOf(u32 population, u32 index) const {
+  const std::vector<std::string>& names = entries_[population].names.names();
+  return names.empty() ? std::to_string(index) : names[index];
+}
+
+u32 Directory::population(std::string_view name, const Place& place) const {
+  const std::optional<u32> found = populations_.find(name);
+  if (!found) place.fail(unknownName("population", name, populations_.names()));
+  return *found;
+}
+
+std::optional<u32> Directory::find(u32 population, std::string_view text) const {
+  if (const std::optional<u32> named = findName(population, text)) return named;
+  const std::optional<u64> index = takesIndices(population) ? parseIndex(text) : std::nullopt;
+  if (index && *index < neuronsOf(population).size()) return static_cast<u32>(*index);
+  return std::nullopt;
+}
+
+std::string Directory::whyUnknown(u32 population, std::string_view text) const {
+  const Entry& entry = entries_[population];
+  if (entry.names.names().empty() || (takesIndices(population) && parseIndex(text))) {
+    return fmt::format("population {} has no neuron {}: its neurons are 0 to {}", inQuotes(nameOf(population)),
+                       inQuotes(text), entry.neurons.size() - 1);
+  }
+  return fmt::format("population {}: {}", inQuotes(nameOf(population)), unknownName("neuron", text, entry.names.names()));
+}
+
+u32 Directory::index(u32 population, const Neuron& neuron, const Place& place) const {
+  const std::string text = std::visit([](const auto& id) { return fmt::to_string(id); }, neuron.id);
+  const std::optional<u32> found = find(population, text);
+  if (!found) place.fail(whyUnknown(population, text));
+  return *found;
+}
+
+std::vector<u32> Directory::indices(u32 population, std::span<const Neuron> neurons, const Place& place) const {
+  std::vector<u32> found(neurons.empty() ? neuronsOf(population).size() : 0);
+  std::iota(found.begin(), found.end(), 0);
+  if (neurons.empty()) return found;
+  for (const Neuron& neuron : neurons) found.push_back(index(population, neuron, place));
+  std::vector<u32> sorted = found;
+  std::ranges::sort(sorted);
+  if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
+    place.fail(fmt::format("neuron {} is listed twice", inQuotes(nameOf(population, *twice))));
+  }
+  return found;
+}
+
+}  // namespace ranvier

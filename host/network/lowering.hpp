@@ -1,0 +1,53 @@
+// The stages of makeBlueprint. A population's scale depends on every weight into it, so each stage first declares its
+// weights, and returns the work that must wait until the scales are settled.
+#pragma once
+
+#include <functional>
+
+#include "network/blueprint.hpp"
+#include "network/weight_scales.hpp"
+
+namespace ranvier {
+
+// The stages are written in the kernels' terms throughout.
+using namespace kernels;
+
+struct Lowering {
+  const Network& network;
+  Blueprint& blueprint;
+  Plan& plan;
+  WeightScales scales;
+};
+
+using Completion = std::function<void()>;
+
+Completion lowerPopulation(Lowering& lowering, u32 index);
+Completion lowerProjection(Lowering& lowering, u32 index);
+Completion lowerPathway(Lowering& lowering, u32 index);
+Completion lowerStimulus(Lowering& lowering, u32 index);
+
+// The pairs of a projection or pathway, and what the description tells of their number.
+struct LoweredPairs {
+  PairRule rule;
+  std::vector<u32> sources;  // populations
+  std::vector<u32> targets;
+  double expectedCount = 0;
+  double mostIntoOne = 0;  // for any rule but a table
+};
+
+struct PairRequest {
+  const Populations& from;
+  const Populations& to;
+  const Rule& rule;
+  bool autapses;
+  bool multapses;
+  RandomKey key;
+};
+
+// A table's pairs go to the end of Plan::listed, in its order.
+LoweredPairs lowerPairs(Lowering& lowering, const PairRequest& request, const Place& place);
+
+// Checks that a table's columns are of one length and its neurons in range.
+void checkTable(const ConnectionTable& table, u32 sources, u32 targets, const Place& place);
+
+}  // namespace ranvier

@@ -1,0 +1,29 @@
+// Chooses a back end, and builds and starts a network on it.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "common/backend.hpp"
+#include "network/blueprint.hpp"
+#include "ranvier/simulation.hpp"
+
+namespace ranvier {
+
+struct Engine {
+  Device device = Device::kCpu;
+  std::string description;
+  std::unique_ptr<kernels::MemoryBudget> budget;
+  kernels::Lease neurons;
+  std::unique_ptr<kernels::Circuit> circuit;
+  std::unique_ptr<kernels::Trial> trial;
+};
+
+std::uint64_t hostMemoryLimit(const SimulationOptions& options);
+
+// Turns what stopped the building of a network into a MemoryError.
+[[noreturn]] void throwDoesNotFit(const std::bad_alloc& cause, std::uint64_t limit);
+
+Engine startEngine(const Blueprint& blueprint, std::optional<double> duration, const SimulationOptions& options);
+
+}  // namespace ranvier

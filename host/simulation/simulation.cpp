@@ -1,0 +1,253 @@
+#include "ranvier/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <exception>
+#include <numeric>
+
+#include "simulation/clock.hpp"
+#include "simulation/engine.hpp"
+#include "simulation/input_scheduler.hpp"
+#include "simulation/machine.hpp"
+
+namespace ranvier {
+namespace {
+
+using namespace kernels;
+using WallClock = std::chrono::steady_clock;
+
+double secondsSince(WallClock::time_point start) {
+  return std::chrono::duration<double>(WallClock::now() - start).count();
+}
+
+Blueprint checkedBlueprint(const Network& network, const SimulationOptions& options) {
+  const u64 limit = hostMemoryLimit(options);
+  try {
+    return makeBlueprint(network, limit);
+  } catch (const std::bad_alloc& cause) {
+    throwDoesNotFit(cause, limit);
+  }
+}
+
+const Origin kNoOrigin;
+
+}  // namespace
+
+class Simulation::Implementation {
+ public:
+  Implementation(const Network& network, const SimulationOptions& options, WallClock::time_point begun)
+      : blueprint(checkedBlueprint(network, options)),
+        plan(blueprint.plan),
+        clock(plan.dt),
+        engine(startEngine(blueprint, network.duration, options)),
+        inputs(blueprint),
+        buildSeconds(secondsSince(begun)),
+        recordsSpikes_(network.record.spikes) {
+    blueprint.initial = {};
+  }
+
+  void advance(Step steps, const std::function<bool()>& proceed) {
+    if (failure_) std::rethrow_exception(failure_);
+    if (steps < 0 || steps > kMostSteps - engine.trial->step()) {
+      throw InputError(fmt::format("cannot run {} steps: a simulation has from 0 to 2^40 in all", steps));
+    }
+    // A batch is short enough for its record to stay small even if every neuron fires in every step.
+    const u32 neuronSteps = engine.device == Device::kGpu ? 1U << 25 : 1U << 22;
+    const Step longest = std::clamp(neuronSteps / plan.neuronCount, 1U, 1U << 16);
+    for (Step done = 0; done < steps; done += longest) {
+      runBatch(std::min(longest, steps - done));
+      if (proceed && !proceed()) return;
+    }
+  }
+
+  u32 neuronOf(std::string_view population, const Neuron& neuron, const Place& place) const {
+    const u32 index = blueprint.directory.population(population, place);
+    return plan.populations[index].neurons.begin + blueprint.directory.index(index, neuron, place);
+  }
+
+  Blueprint blueprint;
+  const Plan& plan;
+  Clock clock;
+  Engine engine;
+  InputScheduler inputs;
+  double buildSeconds;
+  double runSeconds = 0;
+  std::vector<Spike> spikes;
+  std::vector<VoltageSample> voltages;
+
+ private:
+  void runBatch(Step steps) {
+    const WallClock::time_point begun = WallClock::now();
+    const Step first = engine.trial->step();
+    output_.spikes.clear();
+    output_.voltages.clear();
+    engine.trial->advance({steps, inputs.events(first, first + steps), recordsSpikes_, blueprint.probeInterval}, output_);
+    record(first);
+    runSeconds += secondsSince(begun);
+    if (!output_.failure) return;
+    failure_ = explain(*output_.failure);
+    std::rethrow_exception(failure_);
+  }
+
+  Spike locate(Step step, u32 neuron) const {
+    const u32 population = plan.populationIndex[neuron];
+    return {clock.ms(step), population, neuron - plan.populations[population].neurons.begin};
+  }
+
+  void record(Step first) {
+    for (const SpikeEvent spike : output_.spikes) spikes.push_back(locate(spike.step, spike.neuron));
+    const Step interval = blueprint.probeInterval;
+    auto voltage = output_.voltages.begin();
+    for (Step step = divideRoundingUp(first, interval) * interval; voltage != output_.voltages.end(); step += interval) {
+      for (const u32 neuron : plan.probes) {
+        const Spike where = locate(step, neuron);
+        voltages.push_back({where.time, where.population, where.neuron, *voltage++});
+      }
+    }
+  }
+
+  std::exception_ptr explain(const Failure& failure) const {
+    const Directory& directory = blueprint.directory;
+    const Spike where = locate(failure.step, failure.neuron);
+    if (failure.kind == Failure::Kind::kNotANumber) {
+      return std::make_exception_ptr(
+          StateError(fmt::format("at {} ms the state of neuron {} of population {} became NaN", where.time,
+                                 directory.nameOf(where.population, where.neuron), inQuotes(directory.nameOf(where.population)))));
+    }
+
+    std::string message = fmt::format("at {} ms the run needed more memory than it can have (the limit is {})",
+                                      where.time, formatBytes(static_cast<double>(engine.budget->limit())));
+    std::vector<u64> counts;
+    for (u32 pathway = 0; pathway < plan.pathways.size(); ++pathway) counts.push_back(engine.trial->countDynamic(pathway));
+    if (const auto largest = std::ranges::max_element(counts); largest != counts.end()) {
+      const PathwayPlan& pathway = plan.pathways[static_cast<std::size_t>(largest - counts.begin())];
+      message += fmt::format(
+          ": the pathway from {} to {} has grown to {} connections. If it ran away, raise the threshold or weaken more",
+          inQuotes(directory.nameOf(plan.populationIndex[pathway.from.begin])),
+          inQuotes(directory.nameOf(plan.populationIndex[pathway.to.begin])), *largest);
+    }
+    return std::make_exception_ptr(MemoryError(message));
+  }
+
+  bool recordsSpikes_;
+  BatchOutput output_;
+  std::exception_ptr failure_;
+};
+
+Simulation::Simulation(const Network& network, const SimulationOptions& options)
+    : implementation_(std::make_unique<Implementation>(network, options, WallClock::now())) {}
+
+Simulation::Simulation(Simulation&&) noexcept = default;
+Simulation& Simulation::operator=(Simulation&&) noexcept = default;
+Simulation::~Simulation() = default;
+
+void Simulation::step(std::int64_t steps) { implementation_->advance(steps, {}); }
+
+void Simulation::run(double duration) { run(duration, {}); }
+
+void Simulation::run(double duration, const std::function<bool()>& proceed) {
+  const Place place = Place(kNoOrigin, "run").at("duration");
+  implementation_->advance(duration == 0 ? 0 : place.someSteps(duration, implementation_->plan.dt), proceed);
+}
+
+void Simulation::fire(std::string_view population, const Neuron& neuron) {
+  implementation_->inputs.force(implementation_->neuronOf(population, neuron, {kNoOrigin, "fire"}));
+}
+
+void Simulation::setCurrent(std::string_view population, const Neuron& neuron, double current) {
+  const Place place = Place(kNoOrigin, "setCurrent").at("current");
+  implementation_->inputs.setCurrent(implementation_->neuronOf(population, neuron, place), place.finite(current));
+}
+
+double Simulation::time() const { return implementation_->clock.ms(implementation_->engine.trial->step()); }
+
+std::vector<Spike> Simulation::takeSpikes() { return std::exchange(implementation_->spikes, {}); }
+
+std::vector<VoltageSample> Simulation::takeVoltages() { return std::exchange(implementation_->voltages, {}); }
+
+std::vector<double> Simulation::voltages(std::string_view population) const {
+  const Implementation& self = *implementation_;
+  const Place place(kNoOrigin, "voltages");
+  const PopulationPlan& own = self.plan.populations[self.blueprint.directory.population(population, place)];
+  if (!hasVoltage(own)) place.fail(fmt::format("the neurons of {} have no voltage", inQuotes(population)));
+  HostNeurons neurons = self.engine.trial->neurons();
+  const PlanView view = self.plan.view();
+  std::vector<double> values;
+  for (u32 neuron = own.neurons.begin; neuron < own.neurons.end; ++neuron) {
+    values.push_back(voltageOf(view, neurons.view(), neuron));
+  }
+  return values;
+}
+
+std::vector<std::uint64_t> Simulation::spikeCounts(std::string_view population) const {
+  const Directory& directory = implementation_->blueprint.directory;
+  const Range own = directory.neuronsOf(directory.population(population, {kNoOrigin, "spikeCounts"}));
+  const std::vector<u64> counts = implementation_->engine.trial->neurons().spikeCounts;
+  return {counts.begin() + own.begin, counts.begin() + own.end};
+}
+
+std::vector<DynamicConnection> Simulation::connections(std::size_t pathway) const {
+  std::vector<DynamicConnection> all;
+  connections(pathway, [&](std::span<const DynamicConnection> piece) { all.insert(all.end(), piece.begin(), piece.end()); });
+  return all;
+}
+
+void Simulation::connections(std::size_t pathway,
+                             const std::function<void(std::span<const DynamicConnection>)>& visit) const {
+  const Implementation& self = *implementation_;
+  if (pathway >= self.plan.pathways.size()) {
+    throw InputError(fmt::format("there is no pathway {}: the network has {}", pathway, self.plan.pathways.size()));
+  }
+  const PathwayPlan& plan = self.plan.pathways[pathway];
+  const double scale = self.plan.view().populationOf(plan.to.begin).scale;
+  constexpr u64 kPiece = 1 << 16;
+  const u64 pieces = self.engine.trial->countDynamic(static_cast<u32>(pathway)) / kPiece + 1;
+  const auto width = static_cast<u32>(divideRoundingUp<u64>(plan.from.size(), pieces));
+  std::vector<DynamicConnection> piece;
+  for (u32 first = plan.from.begin; first < plan.from.end; first += width) {
+    piece.clear();
+    for (const Connection& c : self.engine.trial->dynamic(static_cast<u32>(pathway), plan.from.overlap({first, first + width}))) {
+      piece.push_back({c.pre - plan.from.begin, c.post - plan.to.begin, self.clock.ms(c.delay),
+                       static_cast<double>(c.weight * plan.unit) / scale});
+    }
+    visit(piece);
+  }
+}
+
+Statistics Simulation::statistics() const {
+  const Implementation& self = *implementation_;
+  const Trial& trial = *self.engine.trial;
+  Statistics statistics{.neurons = self.plan.neuronCount,
+                        .connections = self.engine.circuit->counts().connections,
+                        .raisedDelays = self.engine.circuit->counts().raisedDelays + self.blueprint.raisedDelays,
+                        .synapticEvents = trial.synapticEvents(),
+                        .peakBytes = self.engine.budget->peak(),
+                        .buildSeconds = self.buildSeconds,
+                        .runSeconds = self.runSeconds,
+                        .rates = {}};
+  for (u32 pathway = 0; pathway < self.plan.pathways.size(); ++pathway) {
+    statistics.dynamicConnections += trial.countDynamic(pathway);
+  }
+  const std::vector<u64> counts = trial.neurons().spikeCounts;
+  for (const PopulationPlan& population : self.plan.populations) {
+    const Range own = population.neurons;
+    const u64 spikes = std::accumulate(counts.begin() + own.begin, counts.begin() + own.end, u64{0});
+    statistics.spikes += spikes;
+    statistics.rates.push_back(time() > 0 ? static_cast<double>(spikes) * 1000 / (time() * own.size()) : 0);
+  }
+  return statistics;
+}
+
+Device Simulation::device() const { return implementation_->engine.device; }
+
+std::string Simulation::deviceDescription() const { return implementation_->engine.description; }
+
+std::string_view toString(Device device) {
+  return std::array{"auto", "gpu", "cpu", "reference"}[static_cast<std::size_t>(device)];
+}
+
+std::string_view version() { return RANVIER_VERSION; }
+
+}  // namespace ranvier

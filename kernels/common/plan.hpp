@@ -1,0 +1,189 @@
+// A network as the back ends see it: checked, in whole steps and whole units of weight, with neurons numbered through.
+// A plan is the same for every device, trial and process.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "model/hebbian.hpp"
+#include "model/neuron_models.hpp"
+#include "model/poisson.hpp"
+#include "model/wiring.hpp"
+
+namespace ranvier::kernels {
+
+struct PopulationPlan {
+  Range neurons;
+  u32 model = 0;  // index in NeuronModels
+  u32 channels = 1;
+  bool varies = false;  // each neuron has constants of its own
+  u64 firstConstant = 0;
+  double scale = 1;
+  i64 weightStep = 0;  // divides the weight of every hardwired connection from this population
+  i64 heaviest = 0;    // of those weights, signs aside
+  double expectedInputs = 0;  // connections and permitted pairs into each neuron
+};
+
+inline bool hasVoltage(const PopulationPlan& population) {
+  return withModel(population.model, []<class Model>(Model) { return Model::kContinuous; });
+}
+
+struct ProjectionPlan {
+  PairRule pairs;
+  Distribution weight;
+  Distribution delay;  // ms
+  double weightTolerance = 0;
+};
+
+struct PathwayPlan {
+  PairRule pairs;
+  Range from;
+  Range to;
+  u32 horizon = 1;
+  HebbianRule rule;
+  i64 unit = 1;      // the rule and the connections count weight in multiples of this
+  i64 heaviest = 0;  // no connection ever weighs more
+
+  RANVIER_HD bool permitsAll() const { return pairs.kind == PairRule::Kind::kAllToAll; }
+  RANVIER_HD u64 rowCount() const { return u64{from.size()} * horizon; }
+  RANVIER_HD u64 rowOf(u32 pre, u32 delay) const { return u64{pre - from.begin} * horizon + (delay - 1); }
+};
+
+struct PoissonPlan {
+  Schedule schedule;
+  RandomKey key;
+  bool rare = false;
+  u32 least = 0;
+  Range bounds;
+  u32 population = 0;
+  u32 neuronCount = 0;
+  u64 firstNeuron = 0;  // in `drivenNeurons`, ascending
+  bool forces = false;
+  bool weightVaries = false;
+  u64 firstWeight = 0;  // in `drivenWeights`
+};
+
+// What a kernel takes by value, on the host or the device.
+struct PlanView {
+  double dt = 1;
+  u32 neuronCount = 0;
+  const u32* populationIndex = nullptr;
+  const PopulationPlan* populations = nullptr;
+  const std::byte* constants = nullptr;
+  const ProjectionPlan* projections = nullptr;
+  const PathwayPlan* pathways = nullptr;
+  const PoissonPlan* poisson = nullptr;
+  const u32* poissonBounds = nullptr;
+  const u32* drivenNeurons = nullptr;
+  const i64* drivenWeights = nullptr;
+  WiringTables wiring;
+
+  RANVIER_HD const PopulationPlan& populationOf(u32 neuron) const { return populations[populationIndex[neuron]]; }
+
+  template <class Model>
+  RANVIER_HD const typename Model::Constants& constantsOf(const PopulationPlan& population, u32 neuron) const {
+    const auto* all = reinterpret_cast<const typename Model::Constants*>(constants + population.firstConstant);
+    return all[population.varies ? neuron - population.neurons.begin : 0];
+  }
+
+  RANVIER_HD PoissonSource sourceOf(const PoissonPlan& stimulus, u32 trial) const {
+    RandomKey key = stimulus.key;
+    key.trial = trial;
+    return {key, stimulus.rare, stimulus.least, stimulus.bounds.size(), poissonBounds + stimulus.bounds.begin};
+  }
+
+  RANVIER_HD i64 weightAt(const PoissonPlan& stimulus, u32 place) const {
+    return drivenWeights[stimulus.firstWeight + (stimulus.weightVaries ? place : 0)];
+  }
+
+  // Calls visit(connection, raised) for each connection of one unit; `raised` marks a drawn delay below one step.
+  // What the caller does not need is not drawn, and is meaningless.
+  template <class Visitor>
+  RANVIER_HD void forEachConnection(const ProjectionPlan& projection, u64 unit, bool needsDelay, bool needsWeight,
+                                    Visitor visit) const {
+    const PairRule& pairs = projection.pairs;
+    if (pairs.kind == PairRule::Kind::kListed) {
+      visit(wiring.listed[pairs.firstRow + unit], false);
+      return;
+    }
+    RandomStream weights({pairs.key.seed, Purpose::kWeight, pairs.key.part}, static_cast<u32>(unit));
+    RandomStream delays({pairs.key.seed, Purpose::kDelay, pairs.key.part}, static_cast<u32>(unit));
+    pairs.forEachPair(wiring, unit, [&](u32 pre, u32 post) {
+      const double steps = needsDelay ? math::roundToSteps(projection.delay.draw(delays), dt) : 1;
+      Connection connection{pre, post, steps < 1 ? 1 : static_cast<u32>(steps)};
+      if (needsWeight) {
+        const double scale = populationOf(post).scale;
+        connection.weight =
+            quantise(projection.weight.draw(weights), scale, quantumFor(projection.weightTolerance, scale));
+      }
+      visit(connection, steps < 1);
+    });
+  }
+};
+
+struct Plan {
+  double dt = 1;
+  u32 neuronCount = 0;
+  int variables = 0;  // the most that any population has
+  u32 channels = 1;
+  bool wideSums = false;       // some neuron's input can exceed 32 bits
+  std::vector<Range> delays;   // disjoint and ascending; they cover every hardwired delay
+  u64 largestWeightCode = 0;   // the largest hardwired weight, in its source's weight steps
+  double expectedConnections = 0;
+  double expectedPairs = 0;  // that pathways permit
+  u32 history = 1;           // how many steps a spike can matter
+
+  std::vector<u32> populationIndex;
+  std::vector<PopulationPlan> populations;
+  std::vector<std::byte> constants;
+  std::vector<ProjectionPlan> projections;
+  std::vector<PathwayPlan> pathways;
+  std::vector<PoissonPlan> poisson;
+  std::vector<u32> poissonBounds;
+  std::vector<u32> drivenNeurons;
+  std::vector<i64> drivenWeights;
+  std::vector<GroupPart> groupParts;
+  std::vector<u32> degrees;
+  std::vector<Connection> listed;
+  std::vector<u32> probes;  // the neurons whose voltage is recorded, ascending
+
+  u32 sumBytes() const { return wideSums ? 8 : 4; }
+
+  // `locate` gives the address of a table's contents in the memory where the view will be used.
+  template <class Locate>
+  PlanView view(Locate locate) const {
+    return {dt,
+            neuronCount,
+            locate(populationIndex),
+            locate(populations),
+            locate(constants),
+            locate(projections),
+            locate(pathways),
+            locate(poisson),
+            locate(poissonBounds),
+            locate(drivenNeurons),
+            locate(drivenWeights),
+            {locate(groupParts), locate(degrees), locate(listed)}};
+  }
+
+  PlanView view() const {
+    return view([](const auto& table) { return table.data(); });
+  }
+};
+
+// Calls `visit` with the units of a rule that can have a target in `owned`.
+template <class Visitor>
+void forEachUnit(const Plan& plan, const PairRule& pairs, Range owned, Visitor visit) {
+  for (u32 i = 0; i < pairs.to.partCount; ++i) {
+    const GroupPart& part = plan.groupParts[pairs.to.firstPart + i];
+    const Range targets = part.neurons.overlap(owned);
+    if (targets.empty()) continue;
+    if (!pairs.unitsAreTargets()) {
+      for (u64 unit = 0; unit < pairs.unitCount(); ++unit) visit(unit);
+      return;
+    }
+    for (u32 post = targets.begin; post < targets.end; ++post) visit(part.firstIndex + (post - part.neurons.begin));
+  }
+}
+
+}  // namespace ranvier::kernels

@@ -1,0 +1,138 @@
+// How the CPU and the GPU store hardwired connections.
+//
+// A delay is a lag plus an offset below `window`. A spike waits out the lag in the spike ring. Then its row for that
+// lag is read in one piece, and each weight waits out its offset in a ring of inputs. Rows are cut into slices of
+// targets, so that a synapse needs few bits to name its place: one word holds its weight above its slot.
+#pragma once
+
+#include <vector>
+
+#include "common/trial_state.hpp"
+
+namespace ranvier::kernels {
+
+__extension__ using i128 = __int128;
+
+struct SynapseFormat {
+  Range owned;  // the targets
+  u32 neuronCount = 0;
+  u32 channels = 1;
+  u32 window = 1;
+  u32 lagCount = 0;
+  u32 sliceWidth = 1;
+  u32 sliceCount = 1;
+  u32 slotBits = 0;
+  u32 wordBytes = 4;
+
+  RANVIER_HD u32 laneCount() const { return window * channels; }
+  RANVIER_HD u64 slotCount() const { return u64{laneCount()} * sliceWidth; }
+  RANVIER_HD u64 segmentCount() const { return u64{lagCount} * neuronCount * sliceCount; }
+  RANVIER_HD u64 segmentOf(u32 lagIndex, u32 pre, u32 slice) const {
+    return (u64{lagIndex} * neuronCount + pre) * sliceCount + slice;
+  }
+
+  template <class Word>
+  RANVIER_HD u32 slotOf(Word word) const {
+    return static_cast<u32>(word) & static_cast<u32>((u64{1} << slotBits) - 1);
+  }
+
+  // In the source's weight steps.
+  template <class Word>
+  RANVIER_HD i64 codeOf(Word word) const {
+    return static_cast<i64>(word >> slotBits);
+  }
+};
+
+// Calls `visit` with a value of the type that holds one synapse.
+template <class Visitor>
+RANVIER_HD void withSynapseWord(u32 wordBytes, const Visitor& visit) {
+  if (wordBytes == 4) {
+    visit(i32{});
+  } else if (wordBytes == 8) {
+    visit(i64{});
+  } else {
+    visit(i128{});
+  }
+}
+
+struct SynapseView : SynapseFormat {
+  const u32* lags = nullptr;  // ascending
+  u64* starts = nullptr;      // of each segment, and the end of the last
+  std::byte* words = nullptr;
+
+  template <class Word>
+  RANVIER_HD Word* wordsAs() const {
+    return reinterpret_cast<Word*>(words);
+  }
+
+  // Building draws every unit twice. The first pass calls count(segment) for each connection.
+  template <class Count>
+  RANVIER_HD void countUnit(const PlanView& plan, const ProjectionPlan& projection, u64 unit, Count count) const {
+    plan.forEachConnection(projection, unit, lagCount > 1, false, [&](const Connection& connection, bool /*raised*/) {
+      if (!owned.contains(connection.post)) return;
+      count(segmentOf(lagIndexOf(connection.delay), connection.pre, (connection.post - owned.begin) / sliceWidth));
+    });
+  }
+
+  // The second stores each connection at claim(segment), and returns how many delays were raised to one step.
+  template <class Word, class Claim>
+  RANVIER_HD u64 fillUnit(const PlanView& plan, const ProjectionPlan& projection, u64 unit, Claim claim) const {
+    u64 raisedDelays = 0;
+    plan.forEachConnection(projection, unit, true, true, [&](const Connection& connection, bool raised) {
+      if (!owned.contains(connection.post)) return;
+      raisedDelays += raised ? 1 : 0;
+      const u32 lagIndex = lagIndexOf(connection.delay);
+      const u32 target = connection.post - owned.begin;
+      const u32 channel = channelOf(connection.weight, plan.populationOf(connection.post).channels);
+      const u32 lane = (connection.delay - lags[lagIndex]) * channels + channel;
+      const auto code = static_cast<Word>(connection.weight / plan.populationOf(connection.pre).weightStep);
+      wordsAs<Word>()[claim(segmentOf(lagIndex, connection.pre, target / sliceWidth))] =
+          code << slotBits | static_cast<Word>(lane * sliceWidth + target % sliceWidth);
+    });
+    return raisedDelays;
+  }
+
+  // Calls visit(arrival, channel, target, weight) for each weight of a past spike that waits in the ring of inputs
+  // when step `now` begins. Targets count from the first owned one.
+  template <class Visitor>
+  RANVIER_HD void forEachWaiting(const PlanView& plan, SpikeEvent spike, Step now, Visitor visit) const {
+    const i64 weightStep = plan.populationOf(spike.neuron).weightStep;
+    for (u32 lagIndex = 0; lagIndex < lagCount; ++lagIndex) {
+      const Step read = spike.step + lags[lagIndex];
+      if (read >= now || read + window <= now) continue;
+      for (u32 slice = 0; slice < sliceCount; ++slice) {
+        const u64 segment = segmentOf(lagIndex, spike.neuron, slice);
+        withSynapseWord(wordBytes, [&](auto type) {
+          for (u64 i = starts[segment]; i < starts[segment + 1]; ++i) {
+            const auto word = wordsAs<decltype(type)>()[i];
+            const u32 lane = slotOf(word) / sliceWidth;
+            const Step arrival = read + lane / channels;
+            if (arrival < now) continue;
+            visit(arrival, lane % channels, slice * sliceWidth + slotOf(word) % sliceWidth, codeOf(word) * weightStep);
+          }
+        });
+      }
+    }
+  }
+
+ private:
+  RANVIER_HD u32 lagIndexOf(u32 delay) const {
+    return countLeading(lagCount - 1, [&](u32 i) { return lags[i + 1] <= delay; });
+  }
+};
+
+struct SynapseLayout {
+  SynapseFormat format;
+  std::vector<u32> lags;
+
+  // Weighs the length of the input ring against the number of lags.
+  SynapseLayout(const Plan& plan, Range owned, u32 sliceWidth, u32 longestWindow = kLongestWindow);
+
+  double expectedConnections(const Plan& plan) const;
+  double meanSegment(const Plan& plan) const;
+  double expectedBytes(const Plan& plan) const;
+
+  static constexpr u32 kLongestWindow = 256;
+};
+
+}  // namespace ranvier::kernels

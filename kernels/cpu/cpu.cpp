@@ -1,0 +1,227 @@
+#include "cpu/cpu.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+
+#include "cpu/shard.hpp"
+
+namespace ranvier::kernels::cpu {
+namespace {
+
+// The work of one step for one neuron, in neuron updates, at a usual firing rate.
+double workOf(const Plan& plan, const PopulationPlan& population) {
+  return 1 + population.expectedInputs * 0.02 * std::min(plan.dt, 1.0);
+}
+
+// Ranges of about equal work, none empty.
+std::vector<Range> splitNeurons(const Plan& plan, u32 count) {
+  count = std::min(count, plan.neuronCount);
+  const double share = workInStep(plan) / count;
+  std::vector<Range> ranges{{0, 0}};
+  double done = 0;
+  for (u32 neuron = 0; neuron < plan.neuronCount; ++neuron) {
+    // Large shards begin on a cache line of their own.
+    const bool aligned = neuron % 64 == 0 || plan.neuronCount < 1024 * count;
+    if (ranges.size() < count && aligned && done >= share * static_cast<double>(ranges.size())) {
+      ranges.push_back({neuron, neuron});
+    }
+    ++ranges.back().end;
+    done += workOf(plan, plan.populations[plan.populationIndex[neuron]]);
+  }
+  return ranges;
+}
+
+// How many steps the shards can run without each other's spikes.
+Step stepsBetweenBarriers(const Plan& plan) {
+  constexpr Step kMost = 64;
+  if (!plan.pathways.empty()) return 1;
+  return plan.delays.empty() ? kMost : std::min<Step>(plan.delays.front().begin, kMost);
+}
+
+// Makes each item on the thread that will use it, which puts its memory near that thread.
+template <class Make>
+auto makeInParallel(std::size_t count, Make make) {
+  std::vector<decltype(make(0))> items(count);
+  std::vector<std::exception_ptr> errors(count);
+#pragma omp parallel for num_threads(count) schedule(static, 1) if (count > 1)
+  for (u32 i = 0; i < count; ++i) {
+    try {
+      items[i] = make(i);
+    } catch (...) {
+      errors[i] = std::current_exception();
+    }
+  }
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
+  return items;
+}
+
+using Wiring = std::vector<std::unique_ptr<ShardWiring>>;
+
+class CpuTrial final : public Trial {
+ public:
+  CpuTrial(const Plan& plan, const Wiring& wiring, InstructionSet instructions, const TrialState& state,
+           MemoryBudget& budget)
+      : Trial(plan, state.trial),
+        shared_{plan, instructions, budget, state.neurons, {}},
+        stride_(stepsBetweenBarriers(plan)),
+        step_(state.step),
+        earlierEvents_(state.synapticEvents) {
+    for (const auto& shard : wiring) {
+      shared_.spikes.emplace_back(plan.history + static_cast<u32>(stride_), state, shard->owned, budget);
+    }
+    shards_ = makeInParallel(wiring.size(), [&](u32 i) { return std::make_unique<Shard>(shared_, i, *wiring[i], state); });
+  }
+
+  void advance(const Batch& batch, BatchOutput& output) override {
+    const Step first = step_;
+    const auto samplesUntil = [&](Step end) {
+      return static_cast<std::size_t>(Batch::samplesBetween(first, end, batch.probeInterval)) * plan_.probes.size();
+    };
+    output.voltages.resize(samplesUntil(first + batch.steps));
+    for (const auto& shard : shards_) shard->begin(batch, output.voltages.data());
+
+    stopAt_ = first + batch.steps;
+    if (shards_.size() == 1) {
+      runShard(*shards_[0], first, stopAt_, output);
+    } else {
+      runTeam(first, stopAt_, output);
+    }
+    step_ = stopAt_;
+    output.voltages.resize(samplesUntil(step_));
+    if (batch.recordSpikes) gatherSpikes(first, output.spikes);
+  }
+
+  Step step() const override { return step_; }
+  HostNeurons neurons() const override { return shared_.neurons; }
+
+  u64 synapticEvents() const override {
+    const std::vector<SpikeEvent> recent = recentSpikes();
+    u64 events = earlierEvents_;
+    for (const auto& shard : shards_) events += shard->synapticEvents(recent, step_);
+    return events;
+  }
+
+  std::vector<SpikeEvent> recentSpikes() const override {
+    std::vector<SpikeEvent> spikes;
+    for (Step step = step_ - plan_.history; step < step_; ++step) {
+      for (const SpikeRing& ring : shared_.spikes) ring.append(step, spikes);
+    }
+    return spikes;
+  }
+
+  u64 countDynamic(u32 pathway) const override {
+    u64 count = 0;
+    for (const auto& shard : shards_) {
+      if (const Pathway* part = shard->pathway(pathway)) count += part->count();
+    }
+    return count;
+  }
+
+ protected:
+  void appendDynamic(u32 pathway, Range sources, std::vector<Connection>& connections) const override {
+    for (const auto& shard : shards_) {
+      if (const Pathway* part = shard->pathway(pathway)) part->append(sources, connections);
+    }
+  }
+
+ private:
+  void runShard(Shard& shard, Step first, Step end, BatchOutput& output) {
+    for (Step step = first; step < end; ++step) {
+      const std::optional<Failure> failure = shard.run(step);
+      if (!failure) continue;
+#pragma omp critical
+      if (!output.failure || *failure < *output.failure) {
+        output.failure = failure;
+        stopAt_ = step;
+      }
+      return;
+    }
+  }
+
+  void runTeam(Step first, Step end, BatchOutput& output) {
+#pragma omp parallel num_threads(shards_.size())
+    // A thread that is ahead can only fail in a later step than `begin`, so all threads leave together.
+    for (Step begin = first; begin < end && stopAt_ >= begin; begin += stride_) {
+#pragma omp for schedule(static, 1)
+      for (const auto& shard : shards_) runShard(*shard, begin, std::min(begin + stride_, end), output);
+    }
+  }
+
+  void gatherSpikes(Step first, std::vector<SpikeEvent>& spikes) {
+    if (shards_.size() == 1) {
+      spikes.swap(shards_[0]->recordedSpikes());
+      return;
+    }
+    std::vector<std::size_t> taken(shards_.size());
+    for (Step step = first; step < step_; ++step) {
+      for (std::size_t i = 0; i < shards_.size(); ++i) {
+        const std::vector<SpikeEvent>& own = shards_[i]->recordedSpikes();
+        for (; taken[i] < own.size() && own[taken[i]].step == step; ++taken[i]) spikes.push_back(own[taken[i]]);
+      }
+    }
+  }
+
+  SharedState shared_;
+  std::vector<std::unique_ptr<Shard>> shards_;
+  Step stride_;
+  Step step_;
+  u64 earlierEvents_;
+  std::atomic<Step> stopAt_ = 0;  // the end of the batch, or the first step that failed
+};
+
+class CpuCircuit final : public Circuit {
+ public:
+  CpuCircuit(const Plan& plan, MemoryBudget& budget, Options options)
+      : plan_(plan), budget_(budget), instructions_(options.instructions) {
+    const std::vector<Range> ranges = splitNeurons(plan, options.threads);
+    double bytes = plan.expectedPairs * sizeof(u32);
+    for (const Range range : ranges) bytes += Synapses::chooseLayout(plan, range).expectedBytes(plan);
+    budget.require(bytes);
+    wiring_ = makeInParallel(ranges.size(), [&](u32 i) { return std::make_unique<ShardWiring>(plan, ranges[i], budget); });
+  }
+
+  WiringCounts counts() const override {
+    WiringCounts total;
+    for (const auto& shard : wiring_) {
+      total.connections += shard->synapses.counts().connections;
+      total.raisedDelays += shard->synapses.counts().raisedDelays;
+    }
+    return total;
+  }
+
+  std::unique_ptr<Trial> start(const TrialState& state) const override {
+    return std::make_unique<CpuTrial>(plan_, wiring_, instructions_, state, budget_);
+  }
+
+ private:
+  const Plan& plan_;
+  MemoryBudget& budget_;
+  InstructionSet instructions_;
+  Wiring wiring_;
+};
+
+}  // namespace
+
+double workInStep(const Plan& plan) {
+  double work = 0;
+  for (const PopulationPlan& population : plan.populations) work += workOf(plan, population) * population.neurons.size();
+  return work;
+}
+
+u32 usefulThreads(const Plan& plan) {
+  constexpr double kWorkForOneThread = 8000;
+  const double threads = workInStep(plan) * static_cast<double>(stepsBetweenBarriers(plan)) / kWorkForOneThread;
+  const double most = std::min<double>(omp_get_max_threads(), divideRoundingUp(plan.neuronCount, 256U));
+  return static_cast<u32>(std::clamp(threads, 1.0, most));
+}
+
+std::unique_ptr<Circuit> build(const Plan& plan, MemoryBudget& budget, Options options) {
+  return std::make_unique<CpuCircuit>(plan, budget, options);
+}
+
+}  // namespace ranvier::kernels::cpu

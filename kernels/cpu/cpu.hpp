@@ -1,0 +1,22 @@
+// The CPU back end: each thread owns a shard of the targets, and shares nothing with the others but spikes.
+#pragma once
+
+#include "common/backend.hpp"
+#include "cpu/instruction_set.hpp"
+
+namespace ranvier::kernels::cpu {
+
+struct Options {
+  u32 threads = 1;
+  InstructionSet instructions = InstructionSet::kBaseline;
+};
+
+// A rough measure of one step, in neuron updates.
+double workInStep(const Plan& plan);
+
+// As many threads as are available and have enough to do between two barriers.
+u32 usefulThreads(const Plan& plan);
+
+std::unique_ptr<Circuit> build(const Plan& plan, MemoryBudget& budget, Options options);
+
+}  // namespace ranvier::kernels::cpu

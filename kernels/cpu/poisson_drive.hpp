@@ -1,0 +1,37 @@
+// One Poisson stimulus on the neurons of one shard.
+#pragma once
+
+#include "cpu/inputs.hpp"
+#include "cpu/instruction_set.hpp"
+
+namespace ranvier::kernels::cpu {
+
+class PoissonDrive {
+ public:
+  PoissonDrive(const PlanView& plan, const PoissonPlan& stimulus, u32 trial, Range owned);
+
+  bool empty() const { return places_.empty(); }
+  void apply(InstructionSet instructions, Step step, const Inputs& inputs) const;
+
+ private:
+  template <class Sum>
+  void applyRare(Step step, const Inputs& inputs) const;
+  template <class Sum>
+  void applyFrequent(Step step, const Inputs& inputs) const;
+  template <class Sum>
+  void give(u32 place, u32 events, Step step, const Inputs& inputs) const;
+
+  u32 targetAt(u32 place) const { return contiguous_ ? firstTarget_ + place : neurons_[place] - owned_.begin; }
+
+  const PlanView& plan_;
+  const PoissonPlan& stimulus_;
+  PoissonSource source_;
+  const u32* neurons_;
+  Range owned_;
+  Range places_;  // of the shard's neurons in the stimulus's list
+  u32 channels_;
+  u32 firstTarget_;
+  bool contiguous_;
+};
+
+}  // namespace ranvier::kernels::cpu

@@ -1,0 +1,97 @@
+#include "cpu/shard.hpp"
+
+namespace ranvier::kernels::cpu {
+
+ShardWiring::ShardWiring(const Plan& plan, Range targets, MemoryBudget& budget)
+    : owned(targets), synapses(plan, targets, budget) {
+  for (const PathwayPlan& pathway : plan.pathways) permitted.emplace_back(plan, pathway, targets, budget);
+}
+
+Shard::Shard(SharedState& shared, u32 index, const ShardWiring& wiring, const TrialState& state)
+    : shared_(shared),
+      plan_(shared.plan.view()),
+      wiring_(wiring),
+      ownSpikes_(shared.spikes[index]),
+      inputs_(shared.plan, wiring.owned.size(), wiring.synapses.view().window, shared.budget),
+      neurons_(plan_, wiring.owned, shared.neurons.view()),
+      probes_(within(shared.plan.probes, wiring.owned)) {
+  for (const PoissonPlan& stimulus : shared.plan.poisson) {
+    const PoissonDrive drive(plan_, stimulus, state.trial, wiring.owned);
+    if (!drive.empty()) drives_.push_back(drive);
+  }
+  for (std::size_t i = 0; i < shared.plan.pathways.size(); ++i) {
+    const PathwaySetup setup{shared.plan.pathways[i], wiring.permitted[i], wiring.owned, shared.instructions,
+                             shared.budget};
+    const bool endsHere = !setup.plan.to.overlap(wiring.owned).empty();
+    pathways_.push_back(endsHere ? Pathway::start(setup, state.dynamic[i], shared.spikes, state.step) : nullptr);
+  }
+  for (const SpikeEvent spike : state.recentSpikes) {
+    wiring.synapses.view().forEachWaiting(plan_, spike, state.step,
+                                          [&](Step arrival, u32 channel, u32 target, i64 weight) {
+                                            inputs_.add(arrival, channel, target, weight);
+                                            ++sent_;
+                                          });
+  }
+}
+
+void Shard::begin(const Batch& batch, double* voltages) {
+  batch_ = batch;
+  voltages_ = voltages;
+  recorded_.clear();
+}
+
+std::optional<Failure> Shard::run(Step step) {
+  try {
+    sent_ += wiring_.synapses.deliver(shared_.instructions, shared_.spikes, step, inputs_);
+    for (const auto& pathway : pathways_) {
+      if (pathway) sent_ += pathway->deliver(shared_.spikes, step, inputs_);
+    }
+    for (const PoissonDrive& drive : drives_) drive.apply(shared_.instructions, step, inputs_);
+    applyEvents(step);
+    if (const auto broken = neurons_.update(shared_.instructions, step, inputs_, fired_)) {
+      return Failure{step, Failure::Kind::kNotANumber, *broken};
+    }
+    ownSpikes_.put(step, fired_);
+    for (const auto& pathway : pathways_) {
+      if (pathway) pathway->learn(fired_);
+    }
+    record(step);
+  } catch (const std::bad_alloc&) {
+    return Failure{step, Failure::Kind::kOutOfMemory};
+  }
+  return std::nullopt;
+}
+
+void Shard::applyEvents(Step step) {
+  for (; !batch_.events.empty() && batch_.events.front().step == step; batch_.events = batch_.events.subspan(1)) {
+    const InputEvent& event = batch_.events.front();
+    if (!wiring_.owned.contains(event.neuron)) continue;
+    const u32 target = event.neuron - wiring_.owned.begin;
+    switch (event.kind) {
+      case InputEvent::Kind::kForce: inputs_.firing()[target] = 1; break;
+      case InputEvent::Kind::kSetCurrent: neurons_.setCurrent(event.neuron, event.current); break;
+      case InputEvent::Kind::kAddWeight:
+        inputs_.add(step, channelOf(event.weight, plan_.populationOf(event.neuron).channels), target, event.weight);
+        break;
+    }
+  }
+}
+
+void Shard::record(Step step) {
+  if (batch_.recordSpikes) ownSpikes_.append(step, recorded_);
+  if (probes_.empty() || step % batch_.probeInterval != 0) return;
+  const std::vector<u32>& allProbes = shared_.plan.probes;
+  std::ranges::transform(probes_, voltages_ + (probes_.data() - allProbes.data()),
+                         [&](u32 neuron) { return voltageOf(plan_, shared_.neurons.view(), neuron); });
+  voltages_ += allProbes.size();
+}
+
+u64 Shard::synapticEvents(std::span<const SpikeEvent> recent, Step now) const {
+  u64 waiting = 0;
+  for (const SpikeEvent spike : recent) {
+    wiring_.synapses.view().forEachWaiting(plan_, spike, now, [&](auto...) { ++waiting; });
+  }
+  return sent_ - waiting;
+}
+
+}  // namespace ranvier::kernels::cpu

@@ -1,0 +1,67 @@
+// One thread's share of a network: a range of neurons with every connection into them.
+#pragma once
+
+#include "cpu/neurons.hpp"
+#include "cpu/pathway.hpp"
+#include "cpu/poisson_drive.hpp"
+#include "cpu/synapses.hpp"
+
+namespace ranvier::kernels::cpu {
+
+struct ShardWiring {
+  ShardWiring(const Plan& plan, Range targets, MemoryBudget& budget);
+
+  Range owned;
+  Synapses synapses;
+  std::vector<PermittedPairs> permitted;  // for each pathway
+};
+
+// What the shards of one trial have in common.
+struct SharedState {
+  const Plan& plan;
+  InstructionSet instructions;
+  MemoryBudget& budget;
+  HostNeurons neurons;
+  SpikeExchange spikes;
+};
+
+class alignas(64) Shard {
+ public:
+  Shard(SharedState& shared, u32 index, const ShardWiring& wiring, const TrialState& state);
+
+  // Prepares for a batch, whose samples will go to `voltages`.
+  void begin(const Batch& batch, double* voltages);
+
+  // Needs the other shards' spikes up to the shortest delay before `step`.
+  std::optional<Failure> run(Step step);
+
+  std::vector<SpikeEvent>& recordedSpikes() { return recorded_; }
+
+  // The deliveries since the trial was started, given its recent spikes.
+  u64 synapticEvents(std::span<const SpikeEvent> recent, Step now) const;
+
+  // Null if the pathway has no target here.
+  const Pathway* pathway(u32 index) const { return pathways_[index].get(); }
+
+ private:
+  void applyEvents(Step step);
+  void record(Step step);
+
+  SharedState& shared_;
+  PlanView plan_;
+  const ShardWiring& wiring_;
+  SpikeRing& ownSpikes_;
+  Inputs inputs_;
+  Neurons neurons_;
+  std::vector<PoissonDrive> drives_;
+  std::vector<std::unique_ptr<Pathway>> pathways_;
+  std::span<const u32> probes_;
+  u64 sent_ = 0;  // weights that have arrived or wait in the ring of inputs
+
+  Batch batch_;  // with the events that are still to come
+  double* voltages_ = nullptr;
+  std::vector<u32> fired_;
+  std::vector<SpikeEvent> recorded_;
+};
+
+}  // namespace ranvier::kernels::cpu

@@ -1,0 +1,37 @@
+// The hardwired connections into one shard.
+#pragma once
+
+#include "common/backend.hpp"
+#include "common/synapse_layout.hpp"
+#include "cpu/inputs.hpp"
+#include "cpu/instruction_set.hpp"
+#include "cpu/spike_exchange.hpp"
+
+namespace ranvier::kernels::cpu {
+
+class Synapses {
+ public:
+  // The widest slices whose synapses fit in four bytes, unless they would cut the rows too short.
+  static SynapseLayout chooseLayout(const Plan& plan, Range owned);
+
+  Synapses(const Plan& plan, Range owned, MemoryBudget& budget);
+
+  const SynapseView& view() const { return view_; }
+  WiringCounts counts() const { return counts_; }
+
+  // Reads the rows that fall due in `step` into the ring of inputs, and returns their number of synapses.
+  u64 deliver(InstructionSet instructions, const SpikeExchange& spikes, Step step, const Inputs& inputs) const;
+
+ private:
+  template <class Word, class Sum, bool kOneLane>
+  u64 deliverAs(const SpikeExchange& spikes, Step step, const Inputs& inputs) const;
+
+  PlanView plan_;
+  SynapseLayout layout_;
+  HostArray<u64> starts_;
+  HostArray<std::byte> words_;
+  SynapseView view_;
+  WiringCounts counts_;
+};
+
+}  // namespace ranvier::kernels::cpu

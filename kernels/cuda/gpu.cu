@@ -1,0 +1,222 @@
+#include "cuda/gpu.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "cuda/dynamic_store.cuh"
+#include "cuda/spike_log.cuh"
+#include "cuda/step_kernel.cuh"
+
+namespace ranvier::kernels::gpu {
+namespace {
+
+// Counts the weights of recent spikes that wait in the ring of inputs, and puts them there if given the ring.
+struct VisitWaiting {
+  CircuitView circuit;
+  SpikeLogView log;
+  u64 position;
+  Step now;
+  u64* counter;
+  std::byte* ring;
+  bool wideSums;
+
+  __device__ void operator()(u64 i) const {
+    const SynapseView& synapses = circuit.synapses;
+    const SpikeLogView::Entry entry = log.at(position + i);
+    const SpikeEvent spike{now - (static_cast<u32>(now) - entry.step), entry.neuron};
+    u64 count = 0;
+    synapses.forEachWaiting(circuit.plan, spike, now, [&](Step arrival, u32 channel, u32 target, i64 weight) {
+      ++count;
+      if (ring == nullptr) return;
+      const u64 lane = static_cast<u64>(arrival % synapses.window) * synapses.channels + channel;
+      const u64 slot = target / synapses.sliceWidth * synapses.slotCount() + lane * synapses.sliceWidth +
+                       target % synapses.sliceWidth;
+      if (wideSums) {
+        atomicAddTo(reinterpret_cast<i64*>(ring) + slot, weight);
+      } else {
+        atomicAddTo(reinterpret_cast<i32*>(ring) + slot, weight);
+      }
+    });
+    if (count > 0) atomicAddTo(counter, count);
+  }
+};
+
+class GpuTrial final : public Trial {
+ public:
+  GpuTrial(const Plan& plan, const Wiring& wiring, const TrialState& state, MemoryBudget& budget)
+      : Trial(plan, state.trial),
+        wiring_(wiring),
+        budget_(budget),
+        ring_(budget, wiring.view().synapses.slotCount() * wiring.view().synapses.sliceCount * plan.sumBytes()),
+        dynamicSums_(budget, plan.pathways.empty() ? 0 : plan.neuronCount),
+        forced_(budget, plan.neuronCount),
+        firedBits_(budget, divideRoundingUp(plan.neuronCount, 32U)),
+        counter_(budget, 1),
+        progressOnDevice_(budget, 1),
+        log_(plan, state, budget),
+        dynamic_(plan, wiring, budget, state),
+        progress_{.step = state.step},
+        nextSweep_(state.step + dynamic_.sweepInterval()) {
+    neurons_.visit(state.neurons, [&]<class T>(DeviceArray<T>& own, const std::vector<T>& saved) {
+      own = DeviceArray<T>(budget, saved);
+    });
+    neuronView_ = neurons_.view();
+    progress_.sent = state.synapticEvents + visitWaiting(ring_.data());
+  }
+
+  void advance(const Batch& batch, BatchOutput& output) override {
+    const Step first = progress_.step;
+    const auto samplesUntil = [&](Step end) {
+      return static_cast<u64>(Batch::samplesBetween(first, end, batch.probeInterval)) * plan_.probes.size();
+    };
+    try {
+      voltages_.ensure(budget_, samplesUntil(first + batch.steps));
+      LaunchView launch{.batchFirst = first,
+                        .recordSpikes = batch.recordSpikes,
+                        .probeInterval = batch.probeInterval,
+                        .voltages = voltages_.data()};
+      uploadEvents(batch, launch);
+      while (progress_.step < first + batch.steps && !output.failure) runLaunch(first + batch.steps, launch, output);
+    } catch (const std::bad_alloc&) {
+      progress_.step -= progress_.starved;
+      output.failure = Failure{progress_.step, Failure::Kind::kOutOfMemory};
+      std::erase_if(output.spikes, [&](SpikeEvent spike) { return spike.step >= progress_.step; });
+    }
+    output.voltages.resize(samplesUntil(progress_.step));
+    download(output.voltages.data(), voltages_.data(), output.voltages.size());
+  }
+
+  Step step() const override { return progress_.step; }
+  u64 synapticEvents() const override { return progress_.sent - visitWaiting(nullptr); }
+  u64 countDynamic(u32 pathway) const override { return dynamic_.count(view(), pathway); }
+
+  HostNeurons neurons() const override {
+    HostNeurons saved;
+    saved.visit(neurons_, [](auto& copy, const auto& own) { copy = own.toHost(); });
+    return saved;
+  }
+
+  std::vector<SpikeEvent> recentSpikes() const override {
+    std::vector<SpikeEvent> spikes;
+    const Step oldest = step() - plan_.history;
+    log_.read(log_.positionOf(oldest), oldest, step(), spikes);
+    return spikes;
+  }
+
+ protected:
+  void appendDynamic(u32 pathway, Range sources, std::vector<Connection>& connections) const override {
+    dynamic_.append(view(), pathway, sources, connections);
+  }
+
+ private:
+  TrialView view() const {
+    return {trial_,         neuronView_,       ring_.data(), dynamicSums_.data(),
+            forced_.data(), firedBits_.data(), log_.view(),  dynamic_.view(),
+            progressOnDevice_.data()};
+  }
+
+  u64 visitWaiting(std::byte* ring) const {
+    const u64 position = log_.positionOf(step() - plan_.history);
+    check(cudaMemset(counter_.data(), 0, sizeof(u64)));
+    forEachIndex(log_.positionOf(step()) - position,
+                 VisitWaiting{wiring_.view(), log_.view(), position, step(), counter_.data(), ring, plan_.wideSums});
+    return downloadOne(counter_.data());
+  }
+
+  void uploadEvents(const Batch& batch, LaunchView& launch) {
+    if (batch.events.empty()) return;
+    std::vector<u64> starts(batch.steps + 1);
+    for (const InputEvent& event : batch.events) ++starts[event.step - launch.batchFirst + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    events_.ensure(budget_, batch.events.size());
+    eventStarts_.ensure(budget_, starts.size());
+    upload(events_.data(), batch.events.data(), batch.events.size());
+    upload(eventStarts_.data(), starts.data(), starts.size());
+    launch.events = events_.data();
+    launch.eventStarts = eventStarts_.data();
+  }
+
+  // Runs as far towards `end` as one launch gets, and mends what stopped it.
+  void runLaunch(Step end, LaunchView launch, BatchOutput& output) {
+    launch.first = progress_.step;
+    if (launch.first == nextSweep_) {
+      dynamic_.sweep(view());
+      nextSweep_ += dynamic_.sweepInterval();
+    }
+    launch.end = std::min(end, nextSweep_);
+    const u64 position = launch.recordSpikes ? log_.positionOf(launch.first) : 0;
+    upload(progressOnDevice_.data(), &progress_, 1);
+    runSteps(plan_, wiring_, view(), launch);
+    progress_ = downloadOne(progressOnDevice_.data());
+
+    if (launch.recordSpikes) log_.read(position, launch.first, progress_.step, output.spikes);
+    if (progress_.brokenNeuron != kNoNeuron) {
+      output.failure = Failure{progress_.step, Failure::Kind::kNotANumber, progress_.brokenNeuron};
+    } else if (progress_.starved != 0) {
+      dynamic_.repack();
+      finishLearning(wiring_, view(), progress_.step - 1);
+      progress_.starved = 0;
+    } else if (progress_.step < launch.end) {
+      log_.makeRoom(progress_.step, progress_.step - launch.first);
+    }
+  }
+
+  const Wiring& wiring_;
+  MemoryBudget& budget_;
+  NeuronArrays<DeviceArray> neurons_;
+  NeuronView neuronView_;
+  DeviceArray<std::byte> ring_;
+  DeviceArray<i64> dynamicSums_;
+  DeviceArray<u8> forced_;
+  DeviceArray<u32> firedBits_;
+  DeviceArray<u64> counter_;
+  DeviceArray<Progress> progressOnDevice_;
+  SpikeLog log_;
+  DynamicStore dynamic_;
+  Progress progress_;
+  Step nextSweep_;
+
+  DeviceArray<InputEvent> events_;
+  DeviceArray<u64> eventStarts_;
+  DeviceArray<double> voltages_;
+};
+
+class GpuCircuit final : public Circuit {
+ public:
+  GpuCircuit(const Plan& plan, MemoryBudget& budget, Options options)
+      : plan_(plan), budget_(budget), wiring_(plan, budget, options) {}
+
+  WiringCounts counts() const override { return wiring_.counts(); }
+
+  std::unique_ptr<Trial> start(const TrialState& state) const override {
+    return std::make_unique<GpuTrial>(plan_, wiring_, state, budget_);
+  }
+
+ private:
+  const Plan& plan_;
+  MemoryBudget& budget_;
+  Wiring wiring_;
+};
+
+}  // namespace
+
+Status probe() {
+  int device = 0;
+  cudaDeviceProp properties{};
+  std::size_t free = 0;
+  std::size_t total = 0;
+  cudaError_t status = cudaGetDevice(&device);
+  if (status == cudaSuccess) status = cudaGetDeviceProperties(&properties, device);
+  if (status == cudaSuccess) status = cudaMemGetInfo(&free, &total);
+  if (status == cudaSuccess) status = checkKernelsLoad();
+  if (status == cudaSuccess) return {true, properties.name, free};
+  cudaGetLastError();
+  return {false, status == cudaErrorInsufficientDriver ? "no NVIDIA driver, or one too old for this build"
+                                                       : cudaGetErrorString(status)};
+}
+
+std::unique_ptr<Circuit> build(const Plan& plan, MemoryBudget& budget, Options options) {
+  return std::make_unique<GpuCircuit>(plan, budget, options);
+}
+
+}  // namespace ranvier::kernels::gpu

@@ -1,0 +1,28 @@
+// The CUDA back end: one cooperative kernel runs many steps, and each block owns a slice of the neurons.
+#pragma once
+
+#include <string>
+
+#include "common/backend.hpp"
+
+namespace ranvier::kernels::gpu {
+
+struct Status {
+  bool usable = false;
+  std::string description;  // the device's name, or why there is none
+  u64 freeBytes = 0;
+};
+
+Status probe();
+
+// The defaults choose from the network and the device. Tests and benchmarks force each path.
+struct Options {
+  enum class Ring : u8 { kAutomatic, kShared, kGlobal };
+
+  u32 blocks = 0;
+  Ring ring = Ring::kAutomatic;
+};
+
+std::unique_ptr<Circuit> build(const Plan& plan, MemoryBudget& budget, Options options);
+
+}  // namespace ranvier::kernels::gpu

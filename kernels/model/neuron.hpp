@@ -1,0 +1,92 @@
+// What every neuron model has in common. docs/architecture.md says how to add one.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "model/math.hpp"
+
+namespace ranvier::kernels {
+
+inline constexpr int kMostVariables = 3;
+inline constexpr int kMostChannels = 2;
+
+struct NeuronState {
+  std::array<double, kMostVariables> variables{};
+  i32 wait = 0;  // steps until the neuron is no longer refractory
+};
+
+// What reaches a neuron in one step.
+struct NeuronInput {
+  std::array<double, kMostChannels> sums{};  // whole numbers: weights times the population's scale
+  double current = 0;
+};
+
+// A model with two channels takes inhibition in the second.
+RANVIER_HD inline u32 channelOf(i64 weight, u32 channels) { return weight < 0 ? channels - 1 : 0; }
+
+// How a population is made discrete.
+struct Resolution {
+  double dt;
+  double scale;  // a weight of 1 is stored as this power of ten
+};
+
+struct ParameterInfo {
+  enum class Domain : u8 { kAny, kPositive, kDuration, kInitialValue };
+
+  std::string_view name;
+  double standard;
+  Domain domain = Domain::kAny;
+  std::string_view follows = {};  // a parameter that serves as the default instead
+};
+
+struct ParameterFault {
+  std::string_view name;
+  std::string_view problem;
+};
+
+// The members that a model need not define.
+struct NeuronDefaults {
+  static constexpr std::string_view kSynapse{};
+  static constexpr u32 kChannels = 1;
+  static constexpr int kVariables = 0;
+  // A continuous neuron has a voltage, and its step t integrates from t - dt to t.
+  static constexpr bool kContinuous = false;
+  static constexpr bool kTakesInputFirst = false;
+
+  // Whether this form of the model can serve; `equal` compares two parameters over the whole population.
+  static bool suits(const auto& /*equal*/) { return true; }
+  static std::optional<ParameterFault> check(const auto& /*given*/) { return std::nullopt; }
+  static NeuronState initial(const auto& /*given*/) { return {}; }
+  RANVIER_HD static double voltage(const auto& /*constants*/, const NeuronState& /*state*/) { return 0; }
+};
+
+inline i32 waitAfterSpike(double refractory, double dt) {
+  return static_cast<i32>(math::roundToSteps(refractory, dt)) + 1;
+}
+
+RANVIER_HD inline void countDown(NeuronState& state) { state.wait = state.wait > 1 ? state.wait - 1 : 0; }
+
+// One step up to the threshold test. True means that the neuron fires, or that its state is NaN.
+template <class Model>
+RANVIER_HD bool stepNeuron(const typename Model::Constants& constants, NeuronState& state, const NeuronInput& input,
+                           bool firstStep) {
+  if constexpr (Model::kTakesInputFirst) {
+    Model::receive(constants, state, input);
+    Model::advance(constants, state, input);
+  } else {
+    if (!firstStep) Model::advance(constants, state, input);
+    Model::receive(constants, state, input);
+  }
+  return Model::crosses(constants, state, input);
+}
+
+template <class Model>
+RANVIER_HD bool isBroken(const NeuronState& state) {
+  bool broken = false;
+  for (int v = 0; v < Model::kVariables; ++v) broken = broken || std::isnan(state.variables[v]);
+  return broken;
+}
+
+}  // namespace ranvier::kernels

@@ -1,0 +1,129 @@
+// Which pairs a connection rule makes. A rule falls into units that are drawn apart from each other: one target with
+// all its sources, one source with all its targets, or one listed row. Any thread, block or process can draw its own.
+#pragma once
+
+#include "model/distribution.hpp"
+
+namespace ranvier::kernels {
+
+inline constexpr u32 kNoNeuron = ~0U;
+
+struct GroupPart {
+  Range neurons;
+  u32 firstIndex = 0;
+};
+
+// Populations joined into one list of neurons.
+struct Group {
+  u32 firstPart = 0;
+  u32 partCount = 0;
+  u32 size = 0;
+
+  RANVIER_HD u32 neuronAt(const GroupPart* allParts, u32 index) const {
+    const GroupPart* parts = allParts + firstPart;
+    const GroupPart& part = parts[countLeading(partCount - 1, [&](u32 i) { return parts[i + 1].firstIndex <= index; })];
+    return part.neurons.begin + (index - part.firstIndex);
+  }
+
+  RANVIER_HD u32 indexOf(const GroupPart* allParts, u32 neuron) const {
+    for (u32 i = 0; i < partCount; ++i) {
+      const GroupPart& part = allParts[firstPart + i];
+      if (part.neurons.contains(neuron)) return part.firstIndex + (neuron - part.neurons.begin);
+    }
+    return kNoNeuron;
+  }
+};
+
+struct Connection {
+  u32 pre = 0;
+  u32 post = 0;
+  u32 delay = 0;
+  i64 weight = 0;
+
+  bool operator==(const Connection&) const = default;
+};
+
+struct WiringTables {
+  const GroupPart* parts = nullptr;
+  const u32* degrees = nullptr;
+  const Connection* listed = nullptr;
+};
+
+struct PairRule {
+  enum class Kind : u8 { kAllToAll, kOneToOne, kProbability, kInDegree, kInDegrees, kOutDegree, kListed };
+
+  Kind kind = Kind::kAllToAll;
+  bool autapses = true;
+  bool multapses = true;
+  Group from;
+  Group to;
+  RandomKey key;
+  u32 degree = 0;
+  double gapScale = 0;  // 1 / log(1 - probability)
+  u64 firstRow = 0;     // in `degrees` or `listed`
+  u64 rowCount = 0;
+
+  RANVIER_HD bool unitsAreTargets() const { return kind != Kind::kOutDegree && kind != Kind::kListed; }
+
+  RANVIER_HD u64 unitCount() const {
+    if (kind == Kind::kListed) return rowCount;
+    return unitsAreTargets() ? to.size : from.size;
+  }
+
+  // Calls visit(pre, post) for each pair of one unit.
+  template <class Visitor>
+  RANVIER_HD void forEachPair(const WiringTables& tables, u64 unit, Visitor visit) const {
+    if (kind == Kind::kListed) {
+      visit(tables.listed[firstRow + unit].pre, tables.listed[firstRow + unit].post);
+      return;
+    }
+    const bool byTarget = unitsAreTargets();
+    const auto index = static_cast<u32>(unit);
+    const Group partners = byTarget ? from : to;
+    const u32 neuron = (byTarget ? to : from).neuronAt(tables.parts, index);
+    const u32 barred = autapses ? kNoNeuron : partners.indexOf(tables.parts, neuron);
+    if (kind == Kind::kOneToOne) {
+      if (index != barred) visit(partners.neuronAt(tables.parts, index), neuron);
+      return;
+    }
+    const u32 count = kind == Kind::kInDegrees ? tables.degrees[firstRow + unit] : degree;
+    forEachChoice(index, partners.size - (barred == kNoNeuron ? 0 : 1), count, [&](u32 choice) {
+      const u32 partner = partners.neuronAt(tables.parts, choice < barred ? choice : choice + 1);
+      visit(byTarget ? partner : neuron, byTarget ? neuron : partner);
+    });
+  }
+
+ private:
+  template <class Visitor>
+  RANVIER_HD void forEachChoice(u32 unit, u32 candidates, u32 count, Visitor visit) const {
+    RandomStream stream(key, unit);
+    if (kind == Kind::kAllToAll) {
+      for (u32 choice = 0; choice < candidates; ++choice) visit(choice);
+    } else if (kind == Kind::kProbability) {
+      const auto gap = [&] { return std::floor(math::log(stream.uniform()) * gapScale); };
+      double choice = gap();
+      while (choice < candidates) {
+        visit(static_cast<u32>(choice));
+        choice += 1 + gap();
+      }
+    } else if (multapses) {
+      for (u32 i = 0; i < count; ++i) visit(stream.below(candidates));
+    } else if (count > 0) {
+      const RandomPermutation order(stream, candidates);
+      for (u32 i = 0; i < count; ++i) visit(order[i]);
+    }
+  }
+};
+
+// The whole number that stands for a weight, as a multiple of `quantum`.
+RANVIER_HD inline i64 quantise(double weight, double scale, i64 quantum = 1) {
+  return static_cast<i64>(std::rint(weight * scale / static_cast<double>(quantum))) * quantum;
+}
+
+// The coarsest power of two that rounds a weight by no more than `tolerance`. Drawn weights need fewer bits for it.
+RANVIER_HD inline i64 quantumFor(double tolerance, double scale) {
+  const double widest = 2 * tolerance * scale;
+  return widest < 2 ? 1 : i64{1} << ((math::sameBits<i64>(widest) >> 52) - 1023);
+}
+
+}  // namespace ranvier::kernels

@@ -1,0 +1,190 @@
+#include "reference/reference.hpp"
+
+#include <algorithm>
+
+#include "reference/pathway.hpp"
+
+namespace ranvier::kernels::reference {
+namespace {
+
+struct Wiring {
+  WiringCounts counts;
+  std::vector<std::vector<Connection>> rows;  // for each source, by delay
+  std::vector<u32> delays;                    // those in use
+  std::vector<PermittedSources> permitted;
+};
+
+void wireProjections(const Plan& plan, Wiring& wiring) {
+  const PlanView view = plan.view();
+  std::set<u32> delays;
+  wiring.rows.resize(plan.neuronCount);
+  for (const ProjectionPlan& projection : plan.projections) {
+    for (u64 unit = 0; unit < projection.pairs.unitCount(); ++unit) {
+      view.forEachConnection(projection, unit, true, true, [&](const Connection& connection, bool raised) {
+        wiring.rows[connection.pre].push_back(connection);
+        delays.insert(connection.delay);
+        ++wiring.counts.connections;
+        if (raised) ++wiring.counts.raisedDelays;
+      });
+    }
+  }
+  for (auto& row : wiring.rows) std::ranges::sort(row, {}, &Connection::delay);
+  wiring.delays.assign(delays.begin(), delays.end());
+}
+
+PermittedSources permittedSources(const PlanView& view, const PathwayPlan& pathway) {
+  if (pathway.permitsAll()) return {};
+  PermittedSources permitted(pathway.to.size());
+  for (u64 unit = 0; unit < pathway.pairs.unitCount(); ++unit) {
+    pathway.pairs.forEachPair(view.wiring, unit,
+                              [&](u32 pre, u32 post) { permitted[post - pathway.to.begin].push_back(pre); });
+  }
+  for (auto& sources : permitted) std::ranges::sort(sources);
+  return permitted;
+}
+
+class ReferenceTrial final : public Trial {
+ public:
+  ReferenceTrial(const Plan& plan, const Wiring& wiring, const TrialState& state, MemoryBudget& budget)
+      : Trial(plan, state.trial),
+        view_(plan.view()),
+        wiring_(wiring),
+        step_(state.step),
+        synapticEvents_(state.synapticEvents),
+        neurons_(state.neurons),
+        spikes_(plan.history + 1, state, {0, plan.neuronCount}, budget) {
+    for (std::size_t i = 0; i < plan.pathways.size(); ++i) {
+      Pathway& pathway = pathways_.emplace_back(plan.pathways[i], wiring.permitted[i], budget);
+      for (const Connection& connection : state.dynamic[i]) pathway.set(connection);
+    }
+  }
+
+  void advance(const Batch& batch, BatchOutput& output) override {
+    for (const Step end = step_ + batch.steps; step_ < end; ++step_) {
+      sums_.assign(plan_.neuronCount, {});
+      forced_.assign(plan_.neuronCount, false);
+      deliver();
+      drawPoisson();
+      for (const InputEvent& event : std::ranges::equal_range(batch.events, step_, {}, &InputEvent::step)) apply(event);
+      try {
+        output.failure = fire();
+        if (output.failure) return;
+        for (Pathway& pathway : pathways_) pathway.learn(spikes_, step_);
+      } catch (const std::bad_alloc&) {
+        output.failure = Failure{step_, Failure::Kind::kOutOfMemory};
+        return;
+      }
+      record(batch, output);
+    }
+  }
+
+  Step step() const override { return step_; }
+  u64 synapticEvents() const override { return synapticEvents_; }
+  HostNeurons neurons() const override { return neurons_; }
+  u64 countDynamic(u32 pathway) const override { return pathways_[pathway].count(); }
+
+  std::vector<SpikeEvent> recentSpikes() const override {
+    std::vector<SpikeEvent> spikes;
+    for (Step step = step_ - plan_.history; step < step_; ++step) spikes_.append(step, spikes);
+    return spikes;
+  }
+
+ protected:
+  void appendDynamic(u32 pathway, Range sources, std::vector<Connection>& connections) const override {
+    pathways_[pathway].append(sources, connections);
+  }
+
+ private:
+  void add(u32 neuron, i64 weight) { sums_[neuron][channelOf(weight, view_.populationOf(neuron).channels)] += weight; }
+
+  void deliver() {
+    for (const u32 delay : wiring_.delays) {
+      for (const u32 pre : spikes_.at(step_ - delay)) {
+        for (const Connection& connection : std::ranges::equal_range(wiring_.rows[pre], delay, {}, &Connection::delay)) {
+          add(connection.post, connection.weight);
+          ++synapticEvents_;
+        }
+      }
+    }
+    for (const Pathway& pathway : pathways_) synapticEvents_ += pathway.deliver(spikes_, step_, sums_);
+  }
+
+  void drawPoisson() {
+    for (const PoissonPlan& stimulus : plan_.poisson) {
+      if (!stimulus.schedule.isOn(step_)) continue;
+      for (u32 place = 0; place < stimulus.neuronCount; ++place) {
+        const u32 neuron = plan_.drivenNeurons[stimulus.firstNeuron + place];
+        const u32 events = view_.sourceOf(stimulus, trial_).eventsAt(place, step_);
+        if (events > 0 && stimulus.forces) forced_[neuron] = true;
+        if (events > 0 && !stimulus.forces) add(neuron, events * view_.weightAt(stimulus, place));
+      }
+    }
+  }
+
+  void apply(const InputEvent& event) {
+    switch (event.kind) {
+      case InputEvent::Kind::kForce: forced_[event.neuron] = true; break;
+      case InputEvent::Kind::kAddWeight: add(event.neuron, event.weight); break;
+      case InputEvent::Kind::kSetCurrent: neurons_.current[event.neuron] = event.current; break;
+    }
+  }
+
+  std::optional<Failure> fire() {
+    std::vector<u32> fired;
+    for (u32 neuron = 0; neuron < plan_.neuronCount; ++neuron) {
+      const Outcome outcome = updateNeuron(view_, neurons_.view(), neuron, sums_[neuron], forced_[neuron], step_);
+      if (outcome == Outcome::kBroken) return Failure{step_, Failure::Kind::kNotANumber, neuron};
+      if (outcome == Outcome::kFired) fired.push_back(neuron);
+    }
+    spikes_.put(step_, fired);
+    return std::nullopt;
+  }
+
+  void record(const Batch& batch, BatchOutput& output) {
+    if (batch.recordSpikes) spikes_.append(step_, output.spikes);
+    if (step_ % batch.probeInterval != 0) return;
+    for (const u32 neuron : plan_.probes) output.voltages.push_back(voltageOf(view_, neurons_.view(), neuron));
+  }
+
+  PlanView view_;
+  const Wiring& wiring_;
+  Step step_;
+  u64 synapticEvents_;
+  HostNeurons neurons_;
+  SpikeRing spikes_;
+  std::vector<Pathway> pathways_;
+  std::vector<std::array<i64, kMostChannels>> sums_;
+  std::vector<bool> forced_;
+};
+
+class ReferenceCircuit final : public Circuit {
+ public:
+  ReferenceCircuit(const Plan& plan, MemoryBudget& budget) : plan_(plan), budget_(budget) {
+    // Growing vectors hold half as much again, on average.
+    const double bytes = 1.5 * (plan.expectedConnections * sizeof(Connection) + plan.expectedPairs * sizeof(u32));
+    budget.require(bytes);
+    lease_ = Lease(budget, static_cast<u64>(bytes));
+    wireProjections(plan, wiring_);
+    for (const PathwayPlan& pathway : plan.pathways) wiring_.permitted.push_back(permittedSources(plan.view(), pathway));
+  }
+
+  WiringCounts counts() const override { return wiring_.counts; }
+
+  std::unique_ptr<Trial> start(const TrialState& state) const override {
+    return std::make_unique<ReferenceTrial>(plan_, wiring_, state, budget_);
+  }
+
+ private:
+  const Plan& plan_;
+  MemoryBudget& budget_;
+  Lease lease_;
+  Wiring wiring_;
+};
+
+}  // namespace
+
+std::unique_ptr<Circuit> build(const Plan& plan, MemoryBudget& budget) {
+  return std::make_unique<ReferenceCircuit>(plan, budget);
+}
+
+}  // namespace ranvier::kernels::reference
