@@ -54,7 +54,7 @@ class Simulation::Implementation {
       throw InputError(fmt::format("cannot run {} steps: a simulation has from 0 to 2^40 in all", steps));
     }
     // A batch is short enough for its record to stay small even if every neuron fires in every step.
-    const u32 neuronSteps = engine.device == Device::kGpu ? 1U << 25 : 1U << 22;
+    const u32 neuronSteps = engine.device == Device::kGpu ? 1U << 25 : 1U << 23;
     const Step longest = std::clamp(neuronSteps / plan.neuronCount, 1U, 1U << 16);
     for (Step done = 0; done < steps; done += longest) {
       runBatch(std::min(longest, steps - done));

@@ -28,10 +28,20 @@ struct DynamicCodec {
     return static_cast<Word>((static_cast<u64>(weight) + loss) << targetBits | target);
   }
 
-  RANVIER_HD u32 targetOf(Word word) const { return static_cast<u32>(word & ((Word{1} << targetBits) - 1)); }
+  RANVIER_HD Word targetMask() const { return (Word{1} << targetBits) - 1; }
+  RANVIER_HD u32 targetOf(Word word) const { return static_cast<u32>(word & targetMask()); }
 
   RANVIER_HD auto weightOf(Word word, u64 loss) const {
     return static_cast<std::make_signed_t<Word>>(word - (static_cast<Word>(loss) << targetBits)) >> targetBits;
+  }
+
+  // The words of a cause, given its target's loss with the spike that it caused.
+  RANVIER_HD Word created(const HebbianRule& rule, u32 target, u64 loss) const {
+    return pack(target, rule.ofCause(0), loss);
+  }
+
+  RANVIER_HD Word strengthened(const HebbianRule& rule, Word word, u64 loss) const {
+    return pack(targetOf(word), rule.ofCause(weightOf(word, loss - rule.loss(1))), loss);
   }
 
   // The most steps between sweeps; 0 if the pathway's weights do not fit this word.
@@ -48,6 +58,6 @@ inline bool fitsNarrowWords(const PathwayPlan& pathway, u32 targetCount) {
 }
 
 // The room that a row gets when it moves. An empty row gets none.
-RANVIER_HD inline u32 roomFor(u32 size) { return size == 0 ? 0 : (size + size / 4 + 11) / 8 * 8; }
+RANVIER_HD inline u32 roomFor(u32 size) { return size == 0 ? 0 : (size + size / 2 + 7) / 8 * 8; }
 
 }  // namespace ranvier::kernels

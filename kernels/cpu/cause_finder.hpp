@@ -1,78 +1,36 @@
-// Follows the spikes that travel along a pathway, and finds those that were causes of a target's spike.
+// Finds the causes of a target's spike among its permitted sources, from a mask of each source's recent spikes.
 #pragma once
 
+#include <array>
 #include <bit>
+#include <span>
 #include <vector>
 
-#include "cpu/permitted_pairs.hpp"
-#include "cpu/spike_exchange.hpp"
+#include "cpu/byte_flags.hpp"
+#include "cpu/host_array.hpp"
+#include "cpu/source_buckets.hpp"
 
 namespace ranvier::kernels::cpu {
 
 class CauseFinder {
  public:
   struct Cause {
-    u64 row;
+    u32 row;  // in its bucket
     u32 target;
   };
 
   CauseFinder(const PathwayPlan& pathway, MemoryBudget& budget)
-      : from_(pathway.from),
-        horizon_(pathway.horizon),
+      : horizon_(pathway.horizon),
         maskBytes_(divideRoundingUp(horizon_, 8U)),
-        tracksMasks_(!pathway.permitsAll()),
-        masks_(budget, tracksMasks_ ? u64{from_.size()} * maskBytes_ : 0),
-        anyRecent_(budget, tracksMasks_ && maskBytes_ > 1 ? from_.size() : 0),
-        lease_(budget, 0),
-        counts_(horizon_) {}
+        buckets_(pathway),
+        masks_(budget, u64{pathway.from.size()} * maskBytes_),
+        anyRecent_(budget, maskBytes_ > 1 ? pathway.from.size() : 0),
+        lists_(buckets_.count()) {}
 
-  // The rows, by source and delay, that deliver in the current step.
-  std::span<const u64> activeRows() const { return rows_; }
+  void enter(Step step) { newest_ = static_cast<u32>((step - 1 + horizon_) % horizon_); }
 
-  // Moves on to `step`, which must follow the last.
-  void enter(Step step, const SpikeExchange& spikes) {
-    newest_ = static_cast<u32>((step - 1 + horizon_) % horizon_);
-    const u32 expired = std::exchange(counts_[newest_], 0);
-    for (u32 i = 0; i < expired; ++i) toggle(static_cast<u32>(rows_[i] / horizon_));
-    for (std::size_t i = expired; i < rows_.size(); ++i) rows_[i - expired] = rows_[i] + 1;
-    rows_.resize(rows_.size() - expired);
-    for (const SpikeRing& ring : spikes) {
-      for (const u32 pre : within(ring.at(step - 1), from_)) {
-        rows_.push_back(u64{pre - from_.begin} * horizon_);
-        toggle(pre - from_.begin);
-        ++counts_[newest_];
-      }
-    }
-    lease_.resize(rows_.capacity() * sizeof(u64));
-  }
-
-  // Appends the causes of one target's spike, given its permitted sources.
-  void find(u32 target, std::span<const u32> sources, std::vector<Cause>& causes) {
-    // Few sources fired lately and no branch can guess which, so they are picked out without one.
-    if (recentSources_.size() <= sources.size()) recentSources_.resize(sources.size() + 1);
-    const u8* const recent = maskBytes_ > 1 ? anyRecent_.data() : masks_.data();
-    u32* const picked = recentSources_.data();
-    u64 count = 0;
-#pragma GCC unroll 8
-    for (const u32 source : sources) {
-      picked[count] = source;
-      count += static_cast<u64>(recent[source] != 0);
-    }
-
-    for (u64 i = 0; i < count; ++i) {
-      for (u32 byte = 0; byte < maskBytes_; ++byte) {
-        for (u32 mask = masks_[u64{picked[i]} * maskBytes_ + byte]; mask != 0; mask &= mask - 1) {
-          const u32 bit = byte * 8 + static_cast<u32>(std::countr_zero(mask));
-          const u32 age = newest_ - bit + (bit > newest_ ? horizon_ : 0);
-          causes.push_back({u64{picked[i]} * horizon_ + age, target});
-        }
-      }
-    }
-  }
-
- private:
+  // For a spike of the previous step, and for one that has just passed the horizon: they share a bit.
   void toggle(u32 source) {
-    if (!tracksMasks_) return;
     u8* const mask = masks_.data() + u64{source} * maskBytes_;
     mask[newest_ / 8] ^= static_cast<u8>(1U << newest_ % 8);
     if (maskBytes_ > 1) {
@@ -80,17 +38,82 @@ class CauseFinder {
     }
   }
 
-  Range from_;
+  // Adds a target's causes to those that wait. Meanwhile the sources of an `upcoming` call are fetched.
+  void find(u32 target, std::span<const u32> sources, std::span<const u32> upcoming) {
+    for (u64 first = 0; first < sources.size(); first += kSourcesAtOnce) {
+      const std::span<const u32> block = sources.subspan(first, std::min(kSourcesAtOnce, sources.size() - first));
+      std::array<u8, kSourcesAtOnce + kFlagsAtOnce> marks;
+      markRecent(block, (first < upcoming.size() ? upcoming : sources).data() + first, marks.data());
+      addCauses(target, block, marks.data());
+    }
+  }
+
+  u64 waiting() const { return waiting_; }
+
+  // Hands over the causes that wait in one bucket.
+  template <class Visitor>
+  void drain(u32 bucket, Visitor visit) {
+    std::vector<Cause>& causes = lists_[bucket];
+    if (causes.empty()) return;
+    visit(std::span(causes));
+    waiting_ -= causes.size();
+    causes.clear();
+  }
+
+ private:
+  static constexpr u64 kSourcesAtOnce = 256;
+
+  // Few sources fired lately and no branch can guess which, so all are looked up before any is tested.
+  void markRecent(std::span<const u32> sources, const u32* upcoming, u8* marks) const {
+    constexpr u64 kLine = 16;
+    const u8* const recent = maskBytes_ > 1 ? anyRecent_.data() : masks_.data();
+    u64 i = 0;
+    for (; i + kLine <= sources.size(); i += kLine) {
+      __builtin_prefetch(upcoming + i, 0, 0);
+#pragma GCC unroll 16
+      for (u64 k = 0; k < kLine; ++k) { marks[i + k] = recent[sources[i + k]]; asm(""); }
+    }
+    __builtin_prefetch(upcoming + i, 0, 0);
+    __builtin_prefetch(upcoming + sources.size(), 0, 0);
+    for (; i < sources.size(); ++i) marks[i] = recent[sources[i]];
+    std::fill_n(marks + i, kFlagsAtOnce, 0);
+  }
+
+  void addCauses(u32 target, std::span<const u32> sources, const u8* marks) {
+    const u32 newest = newest_;
+    const u32 horizon = horizon_;
+    const SourceBuckets buckets = buckets_;
+    std::vector<Cause>* const lists = lists_.data();
+    u64 added = 0;
+    const auto addBits = [&](u32 source, u32 firstBit, u32 mask) {
+      for (; mask != 0; mask &= mask - 1, ++added) {
+        const u32 bit = firstBit + static_cast<u32>(std::countr_zero(mask));
+        const u32 row = buckets.rowInBucket(source, newest - bit + horizon * static_cast<u32>(bit > newest));
+        lists[buckets.bucketOf(source)].push_back(std::bit_cast<Cause>(u64{target} << 32 | row));
+      }
+    };
+    for (u64 first = 0; first < sources.size(); first += kFlagsAtOnce) {
+      for (u64 marked = nonzeroBytes(marks + first); marked != 0; marked &= marked - 1) {
+        const u64 place = first + static_cast<u64>(std::countr_zero(marked));
+        const u32 source = sources[place];
+        if (horizon <= 8) {
+          addBits(source, 0, marks[place]);  // the mark is the whole mask
+        } else {
+          for (u32 byte = 0; byte < maskBytes_; ++byte) addBits(source, byte * 8, masks_[u64{source} * maskBytes_ + byte]);
+        }
+      }
+    }
+    waiting_ += added;
+  }
+
   u32 horizon_;
   u32 maskBytes_;
-  bool tracksMasks_;
-  u32 newest_ = 0;        // the previous step, modulo the horizon
-  HostArray<u8> masks_;   // for each source, a bit for each step modulo the horizon
+  SourceBuckets buckets_;
+  u32 newest_ = 0;       // the previous step, modulo the horizon
+  HostArray<u8> masks_;  // for each source, a bit for each step modulo the horizon
   HostArray<u8> anyRecent_;
-  Lease lease_;
-  std::vector<u32> counts_;  // of the spikes of each step, modulo the horizon
-  std::vector<u64> rows_;    // oldest spike first
-  std::vector<u32> recentSources_;
+  std::vector<std::vector<Cause>> lists_;
+  u64 waiting_ = 0;
 };
 
 }  // namespace ranvier::kernels::cpu

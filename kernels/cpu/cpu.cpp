@@ -83,7 +83,7 @@ class CpuTrial final : public Trial {
       return static_cast<std::size_t>(Batch::samplesBetween(first, end, batch.probeInterval)) * plan_.probes.size();
     };
     output.voltages.resize(samplesUntil(first + batch.steps));
-    for (const auto& shard : shards_) shard->begin(batch, output.voltages.data());
+    for (const auto& shard : shards_) shard->begin(batch, first, output.voltages.data());
 
     stopAt_ = first + batch.steps;
     if (shards_.size() == 1) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "common/plan.hpp"
+#include "cpu/byte_flags.hpp"
 #include "cpu/host_array.hpp"
 
 namespace ranvier::kernels::cpu {
@@ -28,7 +29,7 @@ class Inputs {
         window_(window),
         stride_((divideRoundingUp<u64>(targetCount, 16) | 1) * 16),  // odd in cache lines, to spread over all sets
         sums_(budget, stride_ * channels_ * window * plan.sumBytes()),
-        firing_(budget, u64{targetCount} + sizeof(u64)) {}
+        firing_(budget, u64{targetCount} + kFlagsAtOnce) {}
 
   bool wide() const { return wide_; }
   u8* firing() const { return firing_.data(); }

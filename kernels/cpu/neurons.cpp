@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
+#include <span>
 
 namespace ranvier::kernels::cpu {
 namespace {
@@ -78,23 +78,22 @@ void Neurons::markCrossings(InstructionSet instructions, const Run& run, Step st
 
 template <class Model>
 std::optional<u32> Neurons::fireMarked(const Run& run, const Inputs& inputs, std::vector<u32>& fired) const {
-  static_assert(std::endian::native == std::endian::little);
   u8* const firing = inputs.firing();
+  const std::size_t before = fired.size();
   const u32 end = run.neurons.end - owned_.begin;
-  for (u32 first = run.neurons.begin - owned_.begin; first < end; first += sizeof(u64)) {
-    u64 flags = 0;
-    std::memcpy(&flags, firing + first, sizeof flags);
-    for (; flags != 0; flags &= flags - 1) {
-      const u32 target = first + static_cast<u32>(std::countr_zero(flags)) / 8;
+  for (u32 first = run.neurons.begin - owned_.begin; first < end; first += kFlagsAtOnce) {
+    for (u64 flags = nonzeroBytes(firing + first); flags != 0; flags &= flags - 1) {
+      const u32 target = first + static_cast<u32>(std::countr_zero(flags));
       if (target >= end) break;
-      firing[target] = 0;
-      const u32 neuron = owned_.begin + target;
-      NeuronState state = state_.load<Model>(neuron);
-      const auto& constants = plan_.constantsOf<Model>(*run.population, neuron);
-      if (fireNeuron<Model>(constants, state_, neuron, state) == Outcome::kBroken) return neuron;
-      state_.store<Model>(neuron, state);
-      fired.push_back(neuron);
+      __builtin_prefetch(state_.spikeCounts + fired.emplace_back(owned_.begin + target));
     }
+  }
+  for (const u32 neuron : std::span(fired).subspan(before)) {
+    firing[neuron - owned_.begin] = 0;
+    NeuronState state = state_.load<Model>(neuron);
+    const auto& constants = plan_.constantsOf<Model>(*run.population, neuron);
+    if (fireNeuron<Model>(constants, state_, neuron, state) == Outcome::kBroken) return neuron;
+    state_.store<Model>(neuron, state);
   }
   return std::nullopt;
 }

@@ -1,10 +1,11 @@
 #include "cpu/pathway.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <optional>
 
+#include "cpu/arrivals.hpp"
 #include "cpu/cause_finder.hpp"
-#include "cpu/row_store.hpp"
+#include "cpu/row_delivery.hpp"
 
 namespace ranvier::kernels::cpu {
 namespace {
@@ -24,23 +25,25 @@ class PackedPathway final : public Pathway {
         store_(plan_.rowCount(), setup.budget),
         losses_(setup.budget, targets_.size()),
         marks_(setup.budget, targets_.size()),
-        finder_(plan_, setup.budget),
-        causeLease_(setup.budget, 0) {
+        buckets_(plan_),
+        arrivals_(plan_, setup.budget) {
+    if (!plan_.permitsAll()) finder_.emplace(plan_, setup.budget);
     for (const Connection& connection : connections) {
       if (!targets_.contains(connection.post)) continue;
       Row& row = store_[plan_.rowOf(connection.pre, connection.delay)];
-      reserve(row, 1);
+      store_.reserve(row, 1);
       row.words[row.size++] = codec_.pack(connection.post - targets_.begin, connection.weight, 0);
     }
-    for (Step past = std::max<Step>(step - plan_.horizon, 0) + 1; past < step; ++past) finder_.enter(past, spikes);
+    for (Step past = std::max<Step>(step - plan_.horizon, 0) + 1; past < step; ++past) enter(past, spikes);
   }
 
   u64 deliver(const SpikeExchange& spikes, Step step, const Inputs& inputs) override {
-    if (++stepsSinceSweep_ >= sweepInterval_) {
-      for (Row& row : store_.rows()) purge(row);
-      stepsSinceSweep_ = 0;
+    if (++stepsSinceSweep_ >= sweepInterval_) sweep();
+    enter(step, spikes);
+    if (arrivals_.count() == 0) {
+      settle();
+      return 0;
     }
-    finder_.enter(step, spikes);
     withSum(inputs.wide(), [&]<class Sum>(Sum) {
       runWith(instructions_, [&] { delivered_ = deliverRows(inputs.sums<Sum>(step, 0) + firstInput_); });
     });
@@ -49,21 +52,29 @@ class PackedPathway final : public Pathway {
 
   void learn(std::span<const u32> fired) override {
     fired_.clear();
-    for (const u32 neuron : within(fired, targets_)) fired_.push_back(neuron - targets_.begin);
-    if (!fired_.empty() && !finder_.activeRows().empty()) {
-      if (plan_.permitsAll()) {
-        runWith(instructions_, [&] { learnAllPairs(); });
-      } else {
-        runWith(instructions_, [&] { learnPermittedPairs(); });
-      }
+    for (const u32 neuron : within(fired, targets_)) {
+      losses_[fired_.emplace_back(neuron - targets_.begin)] += static_cast<Loss>(plan_.rule.loss(1));
     }
-    for (const u32 target : fired_) losses_[target] += static_cast<Loss>(plan_.rule.loss(1));
+    if (fired_.empty() || arrivals_.count() == 0) return;
+    if (plan_.permitsAll()) {
+      runWith(instructions_, [&] { learnAllPairs(); });
+    } else {
+      longRows_ = delivered_ > kLongestSearch * arrivals_.count();
+      runWith(instructions_, [&] { findCauses(); });
+    }
+  }
+
+  [[gnu::noinline]] void settle() override {
+    if (!finder_ || finder_->waiting() == 0) return;
+    runWith(instructions_, [&] {
+      for (u32 bucket = 0; bucket < buckets_.count(); ++bucket) learnBucket(bucket);
+    });
   }
 
   u64 count() const override {
     u64 living = 0;
     for (const Row& row : store_.rows()) {
-      for (const Word word : row) living += HebbianRule::survives(weightOf(word)) ? 1 : 0;
+      living += static_cast<u64>(std::ranges::count_if(row, [&](Word word) { return isAlive(word); }));
     }
     return living;
   }
@@ -72,146 +83,152 @@ class PackedPathway final : public Pathway {
     for (u32 pre = sources.begin; pre < sources.end; ++pre) {
       for (u32 delay = 1; delay <= plan_.horizon; ++delay) {
         for (const Word word : store_[plan_.rowOf(pre, delay)]) {
-          if (!HebbianRule::survives(weightOf(word))) continue;
-          connections.push_back({pre, targets_.begin + codec_.targetOf(word), delay, weightOf(word)});
+          if (isAlive(word)) connections.push_back({pre, targets_.begin + codec_.targetOf(word), delay, weightOf(word)});
         }
       }
     }
   }
 
  private:
-  using Row = RowStore<Word>::Row;
+  using Row = DynamicRow<Word>;
   using Loss = DynamicCodec<Word>::Loss;
+  using Arrival = Arrivals::Arrival;
   using Cause = CauseFinder::Cause;
 
-  // How many rows ahead of the work their words, and twice that for their headers, are fetched.
-  static constexpr std::size_t kAhead = 8;
   // Up to this mean length of a row, searching it for each cause is faster than sorting the causes by row.
   static constexpr u64 kLongestSearch = 256;
-  static constexpr std::size_t kCausesAtOnce = 1024;
+  static constexpr u64 kMostWaitingCauses = 1 << 20;
 
   i64 weightOf(Word word) const { return codec_.weightOf(word, losses_[codec_.targetOf(word)]); }
+  bool isAlive(Word word) const { return HebbianRule::survives(weightOf(word)); }
 
-  // A cause's word already allows for the loss that its target is about to deal out.
-  Word causeWord(u32 target, i64 oldWeight) const {
-    return codec_.pack(target, plan_.rule.ofCause(oldWeight), losses_[target] + plan_.rule.loss(1));
+  void sweep() {
+    settle();
+    for (Row& row : store_.rows()) {
+      row.size = static_cast<u32>(std::remove_if(row.begin(), row.end(), [&](Word w) { return !isAlive(w); }) - row.begin());
+    }
+    stepsSinceSweep_ = 0;
   }
 
-  void purge(Row& row) const {
-    const auto dead = [&](Word word) { return !HebbianRule::survives(weightOf(word)); };
-    row.size = static_cast<u32>(std::remove_if(row.begin(), row.end(), dead) - row.begin());
+  void enter(Step step, const SpikeExchange& spikes) {
+    if (finder_) finder_->enter(step);
+    arrivals_.enter(step, spikes, [&](u32 source) {
+      if (finder_) finder_->toggle(source);
+    });
   }
 
-  void reserve(Row& row, u32 more) {
-    store_.reserve(row, more, [this](Row& other) { purge(other); });
-  }
+  Row* rowsOf(u32 bucket) const { return &store_[buckets_.firstRowOf(bucket)]; }
 
-  // Calls visit(row, item) for each item, with its row fetched in good time.
-  template <class Item, class RowOf, class Visitor>
-  void forEachRow(std::span<const Item> items, RowOf rowOf, Visitor visit) {
-    Row* const rows = store_.rows().data();
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      if (i + 2 * kAhead < items.size()) {
-        __builtin_prefetch(rows + rowOf(items[i + 2 * kAhead]));
-        prefetch(rows[rowOf(items[i + kAhead])].words, 128);
-      }
-      visit(rows[rowOf(items[i])], items[i]);
+  // Calls visit(row, item) for each item, with its row's header and words fetched in good time.
+  template <class Item, class Visitor>
+  static void forEachRow(Row* rows, std::span<Item> items, Visitor visit) {
+    constexpr std::size_t kAhead = 16;
+    const std::size_t count = items.size();
+    for (std::size_t i = 0; i < std::min(2 * kAhead, count); ++i) __builtin_prefetch(rows + items[i].row);
+    for (std::size_t i = 0; i < std::min(kAhead, count); ++i) rows[items[i].row].prefetch();
+    for (std::size_t i = 0; i < count; ++i) {
+      if (i + 2 * kAhead < count) __builtin_prefetch(rows + items[i + 2 * kAhead].row);
+      if (i + kAhead < count) rows[items[i + kAhead].row].prefetch();
+      visit(rows[items[i].row], items[i]);
     }
   }
 
-  // Drops the dead on the way, without a branch.
+  // The last step's causes lie next to the rows that deliver now, so each bucket learns and delivers in one visit.
   template <class Sum>
   u64 deliverRows(Sum* sums) {
-    const DynamicCodec<Word> codec = codec_;
-    const Loss* const losses = losses_.data();
-    const auto unit = static_cast<Sum>(plan_.unit);
-    u64 delivered = 0;
-    forEachRow(finder_.activeRows(), std::identity(), [&](Row& row, u64 /*index*/) {
-      Word* const words = row.words;
-      u64 kept = 0;
-      for (const Word word : row) {
-        const u32 target = codec.targetOf(word);
-        const auto weight = codec.weightOf(word, losses[target]);
-        sums[target] += static_cast<Sum>(std::max<decltype(weight)>(weight, 0)) * unit;
-        words[kept] = word;
-        kept += static_cast<u64>(HebbianRule::survives(weight));
-      }
-      row.size = static_cast<u32>(kept);
-      delivered += kept;
-    });
-    return delivered;
+    RowDelivery<Word, Sum> delivery(codec_, losses_.data(), static_cast<Sum>(plan_.unit), sums);
+    for (u32 bucket = 0; bucket < buckets_.count(); ++bucket) {
+      if (finder_) learnBucket(bucket);
+      forEachRow(rowsOf(bucket), arrivals_.in(bucket), [&](Row& row, Arrival /*arrival*/) { delivery.add(row); });
+    }
+    return delivery.finish();
   }
 
-  // Learns for all of a row's causes, which are `targets` but for `barred`, in one pass over it.
-  template <class Targets>
-  void learnRow(Row& row, const Targets& targets, u32 barred) {
-    reserve(row, static_cast<u32>(std::ranges::size(targets)));
+  void findCauses() {
+    for (std::size_t i = 0; i < fired_.size(); ++i) {
+      const auto upcoming = [&](std::size_t ahead) { return fired_[std::min(i + ahead, fired_.size() - 1)]; };
+      permitted_.prefetchPlace(upcoming(6));
+      finder_->find(fired_[i], permitted_.sourcesOf(fired_[i]), permitted_.sourcesOf(upcoming(2)));
+      if (finder_->waiting() > kMostWaitingCauses) settle();
+    }
+  }
+
+  void learnBucket(u32 bucket) {
+    finder_->drain(bucket, [&](std::span<Cause> causes) {
+      if (longRows_) {
+        learnByRow(causes, rowsOf(bucket));
+      } else {
+        strengthenExisting(causes, rowsOf(bucket));
+        createOthers(causes, rowsOf(bucket));
+      }
+    });
+  }
+
+  void strengthenExisting(std::span<Cause> causes, Row* rows) {
+    const Word mask = codec_.targetMask();
+    forEachRow(rows, causes, [&](const Row row, Cause& cause) {
+      Word* const word = row.find(cause.target, mask);
+      if (word == nullptr) return;
+      *word = codec_.strengthened(plan_.rule, *word, losses_[cause.target]);
+      cause.target = kNoNeuron;
+    });
+  }
+
+  void createOthers(std::span<const Cause> causes, Row* rows) {
     const DynamicCodec<Word> codec = codec_;
-    u8* const marks = marks_.data();
-    for (const u32 target : targets) marks[target] = static_cast<u8>(target != barred);
-    for (Word& word : row) {
-      const u32 target = codec.targetOf(word);
-      if (marks[target] == 0) continue;
-      word = causeWord(target, weightOf(word));
-      marks[target] = 0;
+    const HebbianRule rule = plan_.rule;
+    const Loss* const losses = losses_.data();
+    for (const Cause cause : causes) {
+      if (cause.target == kNoNeuron) continue;
+      Row& row = rows[cause.row];
+      store_.reserve(row, 1);
+      const Word word = codec.created(rule, cause.target, losses[cause.target]);
+      row.words[row.size++] = word;
     }
-    Word* end = row.end();
-    for (const u32 target : targets) {
-      *end = causeWord(target, 0);
-      end += std::exchange(marks[target], 0);
+  }
+
+  [[gnu::noinline]] void learnByRow(std::span<Cause> causes, Row* rows) {
+    std::ranges::sort(causes, {}, &Cause::row);
+    std::vector<u32> targets;
+    for (std::size_t i = 0; i < causes.size(); ++i) {
+      targets.push_back(causes[i].target);
+      if (i + 1 < causes.size() && causes[i + 1].row == causes[i].row) continue;
+      learnRow(rows[causes[i].row], targets, kNoNeuron);
+      targets.clear();
     }
-    row.size = static_cast<u32>(end - row.begin());
   }
 
   void learnAllPairs() {
-    forEachRow(finder_.activeRows(), std::identity(), [&](Row& row, u64 index) {
-      learnRow(row, fired_, plan_.from.begin + static_cast<u32>(index / plan_.horizon) - targets_.begin);
-    });
-  }
-
-  void learnCause(Row& row, u32 target) {
-    // Most causes are new. A look at whole blocks says so without a branch for each word.
-    const DynamicCodec<Word> codec = codec_;
-    u32 seen = 0;
-    for (u32 first = 0; first < row.size; first += RowStore<Word>::kOverrun) {
-      const Word* const block = row.words + first;
-      for (u32 i = 0; i < RowStore<Word>::kOverrun; ++i) seen |= static_cast<u32>(codec.targetOf(block[i]) == target);
-    }
-    if (seen != 0) {
-      Word* const word = std::ranges::find(row, target, [&](Word w) { return codec.targetOf(w); });
-      if (word != row.end()) {
-        *word = causeWord(target, weightOf(*word));
-        return;
+    for (u32 bucket = 0; bucket < buckets_.count(); ++bucket) {
+      for (const Arrival arrival : arrivals_.in(bucket)) {
+        learnRow(rowsOf(bucket)[arrival.row], fired_, plan_.from.begin + arrival.source - targets_.begin);
       }
     }
-    reserve(row, 1);
-    row.words[row.size++] = causeWord(target, 0);
   }
 
-  void learnPermittedPairs() {
-    const bool longRows = delivered_ > kLongestSearch * finder_.activeRows().size();
-    for (std::size_t i = 0; i < fired_.size(); ++i) {
-      const std::span<const u32> next = permitted_.sourcesOf(fired_[std::min(i + 2, fired_.size() - 1)]);
-      prefetch(next.data(), std::min<std::size_t>(next.size_bytes(), 1024));
-      finder_.find(fired_[i], permitted_.sourcesOf(fired_[i]), causes_);
-      causeLease_.resize(causes_.capacity() * sizeof(Cause));
-      if (longRows || (causes_.size() < kCausesAtOnce && i + 1 < fired_.size())) continue;
-      forEachRow<Cause>(causes_, std::mem_fn(&Cause::row), [&](Row& row, Cause cause) { learnCause(row, cause.target); });
-      causes_.clear();
+  // Learns for all of a row's causes, which are `targets` but for `barred`, in one pass over it.
+  void learnRow(Row& row, std::span<const u32> targets, u32 barred) {
+    store_.reserve(row, static_cast<u32>(targets.size()));
+    const DynamicCodec<Word> codec = codec_;
+    const HebbianRule rule = plan_.rule;
+    const Loss* const losses = losses_.data();
+    const Row old = row;
+    u8* const marks = marks_.data();
+    for (const u32 target : targets) marks[target] = static_cast<u8>(target != barred);
+    for (u32 first = 0; first < old.size; first += Row::kBlock) {
+      Word* const block = old.words + first;
+      u8 marked = 0;
+      for (u32 i = 0; i < Row::kBlock; ++i) marked |= marks[codec.targetOf(block[i])];
+      for (u32 i = 0; marked != 0 && i < std::min(Row::kBlock, old.size - first); ++i) {
+        const u32 target = codec.targetOf(block[i]);
+        if (std::exchange(marks[target], 0) != 0) block[i] = codec.strengthened(rule, block[i], losses[target]);
+      }
     }
-    if (longRows) learnCausesByRow();
-  }
-
-  [[gnu::noinline]] void learnCausesByRow() {
-    std::ranges::sort(causes_, {}, &Cause::row);
-    std::vector<u32> targets;
-    for (std::size_t i = 0; i < causes_.size(); ++i) {
-      targets.push_back(causes_[i].target);
-      if (i + 1 < causes_.size() && causes_[i + 1].row == causes_[i].row) continue;
-      learnRow(store_[causes_[i].row], targets, kNoNeuron);
-      targets.clear();
+    Word* end = old.end();
+    for (const u32 target : targets) {
+      if (std::exchange(marks[target], 0) != 0) *end++ = codec.created(rule, target, losses[target]);
     }
-    causes_.clear();
+    row.size = static_cast<u32>(end - old.begin());
   }
 
   const PathwayPlan& plan_;
@@ -223,13 +240,14 @@ class PackedPathway final : public Pathway {
   Step sweepInterval_;
   Step stepsSinceSweep_ = 0;
   u64 delivered_ = 0;
+  bool longRows_ = false;
   RowStore<Word> store_;
   HostArray<Loss> losses_;
   HostArray<u8> marks_;  // zero between uses
-  CauseFinder finder_;
-  Lease causeLease_;
+  SourceBuckets buckets_;
+  Arrivals arrivals_;
+  std::optional<CauseFinder> finder_;  // unless all pairs are permitted
   std::vector<u32> fired_;
-  std::vector<Cause> causes_;
 };
 
 }  // namespace

@@ -28,8 +28,12 @@ class Pathway {
 
   // Returns the number of deliveries.
   virtual u64 deliver(const SpikeExchange& spikes, Step step, const Inputs& inputs) = 0;
-  virtual void learn(std::span<const u32> fired) = 0;
 
+  // May leave part of its work to the next delivery, or to `settle`.
+  virtual void learn(std::span<const u32> fired) = 0;
+  virtual void settle() = 0;
+
+  // These need a settled pathway.
   virtual u64 count() const = 0;
   virtual void append(Range sources, std::vector<Connection>& connections) const = 0;
 };

@@ -34,6 +34,8 @@ class PermittedPairs {
     return {sources_.data() + starts_[target], sources_.data() + starts_[target + 1]};
   }
 
+  [[gnu::always_inline]] void prefetchPlace(u32 target) const { __builtin_prefetch(&starts_[target]); }
+
  private:
   HostArray<u64> starts_;
   HostArray<u32> sources_;

@@ -9,6 +9,44 @@ namespace {
 
 // Beyond this, a search for each word beats comparing all words with every bound.
 constexpr u32 kMostBoundsToScan = 128;
+constexpr u32 kTilesAtOnce = 64;
+
+// Random blocks drawn side by side: first every block's word a, then every word b, and so on.
+template <u32 Width>
+struct Words {
+  template <class Draw>
+  Words(u32 count, Draw draw) {
+    for (u32 i = 0; i < count; ++i) {
+      const RandomBlock drawn = draw(i);
+      all[i] = drawn.a;
+      all[i + Width] = drawn.b;
+      all[i + 2 * Width] = drawn.c;
+      all[i + 3 * Width] = drawn.d;
+    }
+    std::fill(all.begin() + count, all.begin() + Width, 0);
+  }
+
+  RandomBlock block(u32 i) const { return {all[i], all[i + Width], all[i + 2 * Width], all[i + 3 * Width]}; }
+
+  std::array<u32, std::size_t{4} * Width> all;
+};
+
+template <u32 Count>
+std::array<u32, Count> countEvents(const PoissonSource& source, const u32* words) {
+  std::array<u32, Count> events;
+  if (source.boundCount > kMostBoundsToScan) {
+    std::transform(words, words + Count, events.begin(), [&](u32 word) { return source.invert(word); });
+    return events;
+  }
+  // Most bounds lie in the tail, which few words reach.
+  u32 highest = 0;
+  for (u32 i = 0; i < Count; ++i) highest = std::max(highest, words[i]);
+  events.fill(source.least);
+  for (u32 bound = 0; bound < source.boundCount && source.bounds[bound] <= highest; ++bound) {
+    for (u32 i = 0; i < Count; ++i) events[i] += static_cast<u32>(words[i] >= source.bounds[bound]);
+  }
+  return events;
+}
 
 }  // namespace
 
@@ -38,29 +76,28 @@ void PoissonDrive::give(u32 place, u32 events, Step step, const Inputs& inputs) 
 
 template <class Sum>
 void PoissonDrive::applyRare(Step step, const Inputs& inputs) const {
-  constexpr u32 kTilesAtOnce = 16;
   const PoissonSource source = source_;
+  const auto giveOne = [&](u32 place) {
+    if (places_.contains(place)) give<Sum>(place, 1, step, inputs);
+  };
   const u32 endTile = divideRoundingUp(places_.end, kPoissonTile);
   for (u32 firstTile = places_.begin / kPoissonTile; firstTile < endTile; firstTile += kTilesAtOnce) {
-    std::array<std::array<u32, kTilesAtOnce>, 4> words;
     const u32 tiles = std::min(kTilesAtOnce, endTile - firstTile);
+    const Words<kTilesAtOnce> words(tiles, [&](u32 i) { return source.rareWords(firstTile + i, step); });
+    const auto totals = countEvents<kTilesAtOnce>(source, words.all.data());
+
+    // Nearly every tile's events fit in one word. All its bytes are listed, and the next tile overwrites the spare.
+    std::array<u32, std::size_t{4} * kTilesAtOnce> places;
+    u32* end = places.data();
     for (u32 i = 0; i < tiles; ++i) {
-      const RandomBlock block = source.rareWords(firstTile + i, step);
-      words[0][i] = block.a;
-      words[1][i] = block.b;
-      words[2][i] = block.c;
-      words[3][i] = block.d;
+      if (totals[i] > 4) {
+        source.dealRareEvents(firstTile + i, step, words.block(i), totals[i], giveOne);
+        continue;
+      }
+      for (u32 byte = 0; byte < 4; ++byte) end[byte] = PoissonSource::rarePlace(firstTile + i, words.block(i).b, byte);
+      end += totals[i];
     }
-    std::array<u32, kTilesAtOnce> totals{};
-    for (u32 bound = 0; bound < source.boundCount; ++bound) {
-      for (u32 i = 0; i < tiles; ++i) totals[i] += static_cast<u32>(words[0][i] >= source.bounds[bound]);
-    }
-    for (u32 i = 0; i < tiles; ++i) {
-      source.dealRareEvents(firstTile + i, step, {words[0][i], words[1][i], words[2][i], words[3][i]}, totals[i],
-                            [&](u32 place) {
-                              if (places_.contains(place)) give<Sum>(place, 1, step, inputs);
-                            });
-    }
+    std::for_each(places.data(), end, giveOne);
   }
 }
 
@@ -69,23 +106,8 @@ void PoissonDrive::applyFrequent(Step step, const Inputs& inputs) const {
   constexpr u32 kColumns = kPoissonTile / 4;
   const PoissonSource source = source_;
   for (u32 tile = places_.begin / kPoissonTile; tile * kPoissonTile < places_.end; ++tile) {
-    std::array<u32, kPoissonTile> words;
-    for (u32 column = 0; column < kColumns; ++column) {
-      const RandomBlock block = source.frequentWords(tile, column, step);
-      words[column] = block.a;
-      words[column + kColumns] = block.b;
-      words[column + 2 * kColumns] = block.c;
-      words[column + 3 * kColumns] = block.d;
-    }
-    std::array<u32, kPoissonTile> events;
-    if (source.boundCount <= kMostBoundsToScan) {
-      events.fill(source.least);
-      for (u32 bound = 0; bound < source.boundCount; ++bound) {
-        for (u32 i = 0; i < kPoissonTile; ++i) events[i] += static_cast<u32>(words[i] >= source.bounds[bound]);
-      }
-    } else {
-      std::ranges::transform(words, events.begin(), [&](u32 word) { return source.invert(word); });
-    }
+    const Words<kColumns> words(kColumns, [&](u32 column) { return source.frequentWords(tile, column, step); });
+    const auto events = countEvents<kPoissonTile>(source, words.all.data());
 
     const Range places = places_.overlap({tile * kPoissonTile, (tile + 1) * kPoissonTile});
     const u32* const counts = events.data() + places.begin % kPoissonTile;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/dynamic_codec.hpp"
+#include "cpu/dynamic_row.hpp"
 #include "cpu/host_array.hpp"
 
 namespace ranvier::kernels::cpu {
@@ -14,17 +15,7 @@ namespace ranvier::kernels::cpu {
 template <class Word>
 class RowStore {
  public:
-  struct Row {
-    Word* words;
-    u32 size;
-    u32 capacity;
-
-    Word* begin() const { return words; }
-    Word* end() const { return words + size; }
-  };
-
-  // So many words after the end of a row that has any room may be read, though they mean nothing.
-  static constexpr u32 kOverrun = 32;
+  using Row = DynamicRow<Word>;
 
   RowStore(u64 rowCount, MemoryBudget& budget)
       : budget_(budget),
@@ -35,11 +26,10 @@ class RowStore {
   Row& operator[](u64 index) const { return rows_[index]; }
   std::span<Row> rows() const { return {rows_.begin(), rows_.end()}; }
 
-  // Makes room in a row for `more` words. Any row may move, and `purge` may shorten it first.
-  template <class Purge>
-  void reserve(Row& row, u32 more, Purge purge) {
+  // Makes room in a row for `more` words. Any row may move.
+  void reserve(Row& row, u32 more) {
     if (row.size + more > row.capacity) [[unlikely]] {
-      grow(row, more, purge);
+      grow(row, more);
     }
   }
 
@@ -60,21 +50,17 @@ class RowStore {
     }
   };
 
-  template <class Purge>
-  [[gnu::noinline]] void grow(Row& row, u32 more, Purge purge) {
+  [[gnu::noinline]] void grow(Row& row, u32 more) {
     const u64 bankIndex = static_cast<u64>(&row - rows_.data()) / rowsInBank_;
     Bank& bank = banks_[bankIndex];
     const u32 capacity = roomFor(row.size + more);
-    if (bank.used + capacity + kOverrun > bank.words.size()) {
+    if (bank.used + capacity > bank.words.size()) {
       const u64 first = bankIndex * rowsInBank_;
       const std::span<Row> members = rows().subspan(first, std::min(rowsInBank_, rows_.size() - first));
       u64 room = capacity;
-      for (Row& member : members) {
-        purge(member);
-        room += roomFor(member.size);
-      }
+      for (const Row& member : members) room += roomFor(member.size);
       // The spare room pays for the next packing, which visits every row.
-      Bank packed{HostArray<Word>(budget_, room + room / 3 + members.size() / 2 + kOverrun)};
+      Bank packed{HostArray<Word>(budget_, room + room / 3 + members.size() / 2)};
       for (Row& member : members) packed.take(member, roomFor(member.size));
       bank = std::move(packed);
     }

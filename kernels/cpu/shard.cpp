@@ -34,7 +34,8 @@ Shard::Shard(SharedState& shared, u32 index, const ShardWiring& wiring, const Tr
   }
 }
 
-void Shard::begin(const Batch& batch, double* voltages) {
+void Shard::begin(const Batch& batch, Step first, double* voltages) {
+  lastStep_ = first + batch.steps - 1;
   batch_ = batch;
   voltages_ = voltages;
   recorded_.clear();
@@ -54,6 +55,7 @@ std::optional<Failure> Shard::run(Step step) {
     ownSpikes_.put(step, fired_);
     for (const auto& pathway : pathways_) {
       if (pathway) pathway->learn(fired_);
+      if (pathway && step == lastStep_) pathway->settle();
     }
     record(step);
   } catch (const std::bad_alloc&) {

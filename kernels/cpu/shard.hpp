@@ -30,7 +30,7 @@ class alignas(64) Shard {
   Shard(SharedState& shared, u32 index, const ShardWiring& wiring, const TrialState& state);
 
   // Prepares for a batch, whose samples will go to `voltages`.
-  void begin(const Batch& batch, double* voltages);
+  void begin(const Batch& batch, Step first, double* voltages);
 
   // Needs the other shards' spikes up to the shortest delay before `step`.
   std::optional<Failure> run(Step step);
@@ -59,6 +59,7 @@ class alignas(64) Shard {
   u64 sent_ = 0;  // weights that have arrived or wait in the ring of inputs
 
   Batch batch_;  // with the events that are still to come
+  Step lastStep_ = 0;
   double* voltages_ = nullptr;
   std::vector<u32> fired_;
   std::vector<SpikeEvent> recorded_;

@@ -155,10 +155,9 @@ __device__ bool learnRow(const TrialView& trial, DynamicCodec<Word> codec, const
     const bool isNew = post != kNoNeuron && place == kNoNeuron;
     const u32 added = __ballot_sync(kAllLanes, isNew);
     if (post != kNoNeuron) {
-      const u64 spikes = trial.neurons.spikeCounts[post];
-      const i64 weight = isNew ? 0 : codec.weightOf(words[place], pathway.rule.loss(spikes - 1));
-      words[isNew ? row.size + rankIn(added) : place] =
-          codec.pack(post - pathway.to.begin, pathway.rule.ofCause(weight), pathway.rule.loss(spikes));
+      const u64 loss = pathway.rule.loss(trial.neurons.spikeCounts[post]);
+      words[isNew ? row.size + rankIn(added) : place] = isNew ? codec.created(pathway.rule, post - pathway.to.begin, loss)
+                                                              : codec.strengthened(pathway.rule, words[place], loss);
     }
     row.size += __popc(added);
     __syncwarp();

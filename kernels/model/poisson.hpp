@@ -66,13 +66,18 @@ struct PoissonSource {
   // For rare events: the first word gives a tile's total, and each byte after it the place of one event.
   RANVIER_HD RandomBlock rareWords(u32 tile, Step step) const { return key.block(tile, step); }
 
+  // The place of the event that a word's byte stands for.
+  RANVIER_HD static u32 rarePlace(u32 tile, u32 word, u32 byte) {
+    return tile * kPoissonTile + (word >> byte * 8) % kPoissonTile;
+  }
+
   template <class Visitor>
   RANVIER_HD void dealRareEvents(u32 tile, Step step, RandomBlock words, u32 total, Visitor visit) const {
     for (u32 byte = 4; byte < 4 + total; ++byte) {
       if (byte % 4 == 0) {
         words = byte % 16 == 0 ? key.block(tile, step, byte / 16) : RandomBlock{words.b, words.c, words.d, 0};
       }
-      visit(tile * kPoissonTile + (words.a >> byte % 4 * 8) % kPoissonTile);
+      visit(rarePlace(tile, words.a, byte % 4));
     }
   }
 

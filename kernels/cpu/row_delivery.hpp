@@ -1,0 +1,141 @@
+// Adds the weights of dynamic rows to their targets' sums, and removes the dead connections that it meets.
+//
+// Each stage is a loop of its own over a stretch of words, so that no load waits for a store whose address waits for
+// a load. Short rows are joined into one stretch, since the end of a short loop cannot be predicted.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "cpu/byte_flags.hpp"
+#include "cpu/row_store.hpp"
+
+namespace ranvier::kernels::cpu {
+
+template <class Word, class Sum>
+class RowDelivery {
+ public:
+  using Row = DynamicRow<Word>;
+  using Loss = DynamicCodec<Word>::Loss;
+
+  RowDelivery(DynamicCodec<Word> codec, const Loss* losses, Sum unit, Sum* sums)
+      : codec_(codec), losses_(losses), unit_(unit), sums_(sums) {}
+
+  void add(Row& row) {
+    const Row copy = row;
+    if (copy.size == 0) return;
+    if (copy.size > Row::kSpan) {
+      addLong(row);
+      return;
+    }
+    copy.forEachBlock(0, [&](u32 offset, const Word* block) {
+      std::memcpy(&joined_[filled_ + offset], block, Row::kBlock * sizeof(Word));
+    });
+    std::memset(&memberAt_[filled_], static_cast<int>(memberCount_), Row::kSpan);
+    members_[memberCount_++] = {&row, filled_};
+    filled_ += copy.size;
+    if (filled_ > kStretch - Row::kSpan) flush();
+  }
+
+  // Returns the number of deliveries.
+  u64 finish() {
+    flush();
+    return delivered_;
+  }
+
+ private:
+  static constexpr u32 kStretch = 256;
+
+  struct Member {
+    Row* row;
+    u32 first;
+  };
+
+  static void remove(Row& row, Word& dead) { dead = row.words[--row.size]; }
+
+  void flush() {
+    std::array<std::pair<Row*, Word*>, kStretch> dead;
+    u64 count = 0;
+    deliver(joined_.data(), filled_, [&](u32 i) {
+      const Member member = members_[memberAt_[i]];
+      dead[count].first = member.row;
+      dead[count++].second = member.row->words + (i - member.first);
+    });
+    for (u64 i = 0; i < count; ++i) remove(*dead[i].first, *dead[i].second);
+    filled_ = memberCount_ = 0;
+  }
+
+  void addLong(Row& row) {
+    Row copy = row;
+    for (u32 end = copy.size; end > 0;) {
+      const u32 first = (end - 1) / kStretch * kStretch;
+      deliver(copy.words + first, end - first, [&](u32 i) { remove(copy, copy.words[first + i]); });
+      end = first;
+    }
+    row.size = copy.size;
+  }
+
+  // Reads on to the end of a block. The dead are reported from last to first, so that removing one moves no other.
+  template <class OnDead>
+  void deliver(const Word* words, u32 count, OnDead onDead) {
+    constexpr u32 kBlock = Row::kBlock;
+    const DynamicCodec<Word> codec = codec_;
+    const Loss* const losses = losses_;
+    const Sum unit = unit_;
+    const u32 padded = divideRoundingUp(count, kBlock) * kBlock;
+    for (u32 i = 0; i < padded; ++i) targets_[i] = codec.targetOf(words[i]);
+    for (u64 first = 0; first < padded; first += kBlock) {
+      for (u64 i = first; i < first + kBlock; ++i) { lost_[i] = losses[targets_[i]]; asm(""); }
+    }
+    for (u32 i = 0; i < padded; ++i) {
+      const auto weight = codec.weightOf(words[i], lost_[i]);
+      weights_[i] = static_cast<Sum>(std::max<decltype(weight)>(i < count ? weight : 0, 0)) * unit;
+    }
+    scatterAdd(sums_, padded);
+
+    u32 living = count;
+    for (u32 group = divideRoundingUp(count, kFlagsAtOnce); group-- > 0;) {
+      const u32 first = group * kFlagsAtOnce;
+      std::array<u8, kFlagsAtOnce> flags;
+      const Sum* const weights = &weights_[first];
+      for (u32 i = 0; i < kFlagsAtOnce; ++i) flags[i] = static_cast<u8>(weights[i] == 0);
+      u64 bits = nonzeroBytes(flags.data()) & ~u64{0} >> (kFlagsAtOnce - std::min(kFlagsAtOnce, count - first));
+      for (; bits != 0; --living) {
+        const auto bit = static_cast<u32>(std::bit_width(bits) - 1);
+        onDead(first + bit);
+        bits ^= u64{1} << bit;
+      }
+    }
+    delivered_ += living;
+  }
+
+  // A block's targets are loaded first, two to a register.
+  void scatterAdd(Sum* sums, u64 count) const {
+    static_assert(std::endian::native == std::endian::little);
+    for (u64 first = 0; first < count; first += Row::kBlock) {
+      std::array<u64, Row::kBlock / 2> pairs;
+      for (u64 i = 0; i < pairs.size(); ++i) std::memcpy(&pairs[i], &targets_[first + 2 * i], sizeof(u64));
+      for (u64 i = 0; i < pairs.size(); ++i) {
+        sums[static_cast<u32>(pairs[i])] += weights_[first + 2 * i];
+        sums[pairs[i] >> 32] += weights_[first + 2 * i + 1];
+      }
+    }
+  }
+
+  DynamicCodec<Word> codec_;
+  const Loss* losses_;
+  Sum unit_;
+  Sum* sums_;
+  u64 delivered_ = 0;
+  u32 filled_ = 0;
+  u32 memberCount_ = 0;
+  std::array<Word, kStretch> joined_{};
+  std::array<u8, kStretch> memberAt_;
+  std::array<Member, kStretch> members_;
+  std::array<u32, kStretch> targets_;
+  std::array<Word, kStretch> lost_;
+  std::array<Sum, kStretch> weights_{};
+};
+
+}  // namespace ranvier::kernels::cpu
