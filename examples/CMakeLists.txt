@@ -1,0 +1,5 @@
+foreach(example conditioning sequences)
+  add_executable(example_${example} ${example}.cpp)
+  set_target_properties(example_${example} PROPERTIES OUTPUT_NAME ${example} RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(example_${example} PRIVATE ranvier::ranvier fmt::fmt)
+endforeach()

@@ -23,8 +23,8 @@ void import(Arguments& arguments) {
 
   const double sum = report.weightSum;
   const bool whole = sum >= 0 && sum < 1e15 && sum == std::floor(sum);
-  fmt::print("{} neurons, {} rows, {} pairs, a weight sum of {}; {} has the most targets.\n", withCommas(report.neurons),
-             withCommas(report.rows), withCommas(report.pairs),
+  fmt::print("{} neurons, {} rows, {} pairs, a weight sum of {}; {} has the most targets.\n",
+             withCommas(report.neurons), withCommas(report.rows), withCommas(report.pairs),
              whole ? withCommas(static_cast<std::uint64_t>(sum)) : fmt::format("{:.10g}", sum), report.mostTargets);
   for (const std::string& assumption : report.assumptions) fmt::print("- {}\n", assumption);
   fmt::print("Run it with: ranvier run {}\n", (report.folder / "model.toml").string());
@@ -36,7 +36,8 @@ void addImportCommand(CLI::App& app) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *app.add_subcommand("import", "Turn an edge list into a model file");
   command.add_option("file", arguments->file, "The edge list")->type_name("FILE")->required();
-  command.add_option("--pre", arguments->options.pre, "The column of sources: a name, or a number if there is no header")
+  command
+      .add_option("--pre", arguments->options.pre, "The column of sources: a name, or a number if there is no header")
       ->type_name("COLUMN");
   command.add_option("--post", arguments->options.post, "The column of targets")->type_name("COLUMN");
   command.add_option("--weight", arguments->options.weight, "The column of weights, or \"none\"")->type_name("COLUMN");

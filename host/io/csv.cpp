@@ -34,7 +34,8 @@ std::string_view withoutFormulaGuard(std::string_view cell) {
   return cell.starts_with('\'') && needsGuard(cell.substr(1)) ? cell.substr(1) : cell;
 }
 
-OutputFile::OutputFile(const std::filesystem::path& path) : path_(path), file_(std::fopen(path.c_str(), "wb"), std::fclose) {
+OutputFile::OutputFile(const std::filesystem::path& path)
+    : path_(path), file_(std::fopen(path.c_str(), "wb"), std::fclose) {
   if (!file_) fail();
 }
 
@@ -55,7 +56,8 @@ std::string_view NumberTexts::operator()(double number) {
   Entry& entry = entries_[bits * 0x9E3779B97F4A7C15 >> 56];
   if (entry.size == 0 || entry.bits != bits) {
     entry.bits = bits;
-    entry.size = static_cast<std::size_t>(fmt::format_to(entry.text.data(), FMT_COMPILE("{}"), number) - entry.text.data());
+    entry.size =
+        static_cast<std::size_t>(fmt::format_to(entry.text.data(), FMT_COMPILE("{}"), number) - entry.text.data());
   }
   return {entry.text.data(), entry.size};
 }

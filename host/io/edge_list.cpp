@@ -15,7 +15,7 @@ using Keys = std::vector<std::string>;
 using Column = std::optional<std::size_t>;
 
 // The usual headings, as column keys.
-const Keys kPreKeys{"pre",   "source",   "from",   "src",       "origin",    "presynaptic", "preneuron",
+const Keys kPreKeys{"pre",   "source",   "from",    "src",       "origin",    "presynaptic", "preneuron",
                     "preid", "sourceid", "neuron1", "bodyidpre", "prerootid", "preptrootid", "presynapticid"};
 const Keys kPostKeys{"post",   "target",   "to",      "dst",        "destination", "postsynaptic", "postneuron",
                      "postid", "targetid", "neuron2", "bodyidpost", "postrootid",  "postptrootid", "postsynapticid"};
@@ -73,14 +73,16 @@ Columns columnsWithoutHeader(Table& table, const ImportOptions& options) {
   table.assumeNoHeader();
   table.next();
   for (const std::string& given : {options.pre, options.post}) {
-    if (!given.empty() && !parseIndex(given)) table.fail(fmt::format("there is no header with a column {}", inQuotes(given)));
+    if (!given.empty() && !parseIndex(given))
+      table.fail(fmt::format("there is no header with a column {}", inQuotes(given)));
   }
   const bool numbered = !options.pre.empty() && !options.post.empty();
   if (!numbered && table.columnCount() > 3) failUnknown();
   Columns columns;
   if (!options.pre.empty()) columns.pre = table.column(options.pre);
   if (!options.post.empty()) columns.post = table.column(options.post);
-  if (options.weight.empty() && table.columnCount() > 3) table.fail("say with --weight which column, if not \"none\", is the weight");
+  if (options.weight.empty() && table.columnCount() > 3)
+    table.fail("say with --weight which column, if not \"none\", is the weight");
   if (options.weight.empty() && table.columnCount() == 3) columns.weight = 3 - columns.pre - columns.post;
   if (!options.weight.empty() && options.weight != "none") columns.weight = table.column(options.weight);
   if (!numbered && columns.weight && !table.holdsNumber(*columns.weight)) failUnknown();
@@ -100,10 +102,13 @@ Columns chooseColumns(Table& table, const ImportOptions& options, std::vector<st
     throw InputError(table.file(), 0, "--pre, --post and --weight must be three different columns");
   }
 
-  const auto name = [&](std::size_t column) { return hasHeader ? inQuotes(table.headings()[column]) : table.headings()[column]; };
-  assumptions.push_back(fmt::format("{}Each row connects the cell in column {} to that in column {}, with {}.",
-                                    hasHeader ? "" : "The file has no header. ", name(columns.pre), name(columns.post),
-                                    columns.weight ? "the weight in column " + name(*columns.weight) : "a weight of 1"));
+  const auto name = [&](std::size_t column) {
+    return hasHeader ? inQuotes(table.headings()[column]) : table.headings()[column];
+  };
+  assumptions.push_back(
+      fmt::format("{}Each row connects the cell in column {} to that in column {}, with {}.",
+                  hasHeader ? "" : "The file has no header. ", name(columns.pre), name(columns.post),
+                  columns.weight ? "the weight in column " + name(*columns.weight) : "a weight of 1"));
   if (columns.delay) assumptions.push_back(fmt::format("Column {} gives delays in ms.", name(*columns.delay)));
   std::vector<std::string> unused;
   for (std::size_t column = 0; column < table.columnCount(); ++column) {

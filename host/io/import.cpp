@@ -17,7 +17,7 @@ namespace {
 constexpr double kDt = 0.1;
 constexpr double kDelay = 1;
 constexpr double kDuration = 1000;
-// Alone, this drive makes a neuron with the default parameters fire at about 4 Hz.
+// Alone, this drive makes a neuron with the default parameters fire at a few Hz.
 constexpr double kDriveRate = 500;
 constexpr double kDriveWeight = 1.8;
 
@@ -56,7 +56,8 @@ class Calibration {
     while (wild > 1.15 * calm) {
       const double middle = twoDigits(std::sqrt(calm) * std::sqrt(wild));
       const Rates rates = tryScale(middle);
-      const bool isCalm = rates.mean <= kMostGain * alone && rates.mean >= alone / kMostGain && rates.highest <= kHighestRate;
+      const bool isCalm =
+          rates.mean <= kMostGain * alone && rates.mean >= alone / kMostGain && rates.highest <= kHighestRate;
       (isCalm ? calm : wild) = middle;
     }
     return twoDigits(0.75 * calm);
@@ -89,7 +90,8 @@ class Calibration {
 void countPairs(const EdgeList& list, ImportReport& report) {
   const ConnectionTable& edges = list.edges;
   std::vector<std::uint64_t> pairs(edges.pre.size());
-  std::ranges::transform(edges.pre, edges.post, pairs.begin(), [](std::uint64_t pre, std::uint64_t post) { return pre << 32 | post; });
+  std::ranges::transform(edges.pre, edges.post, pairs.begin(),
+                         [](std::uint64_t pre, std::uint64_t post) { return pre << 32 | post; });
   std::ranges::sort(pairs);
   pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
   std::vector<std::uint32_t> targets(list.names.size());

@@ -61,10 +61,13 @@ class ModelReader {
     // No default stands in for a column, since a misspelt heading would then pass unseen.
     const auto* table = std::get_if<ConnectionTable>(&projection.rule);
     if (table == nullptr || table->pre.empty()) return projection;
-    for (const auto& [key, inFile] : {std::pair("weight", !table->weight.empty()), std::pair("delay", !table->delay.empty())}) {
-      if (inFile && section.has(key)) section.fail(key, fmt::format("{} is a column of {} too", key, table->origin.file));
+    for (const auto& [key, inFile] :
+         {std::pair("weight", !table->weight.empty()), std::pair("delay", !table->delay.empty())}) {
+      if (inFile && section.has(key))
+        section.fail(key, fmt::format("{} is a column of {} too", key, table->origin.file));
       if (!inFile && !section.has(key)) {
-        section.fail("file", fmt::format("{} has no column \"{}\"; add one, or set {} here", table->origin.file, key, key));
+        section.fail("file",
+                     fmt::format("{} has no column \"{}\"; add one, or set {} here", table->origin.file, key, key));
       }
     }
     return projection;
@@ -88,7 +91,8 @@ class ModelReader {
   }
 
   Stimulus stimulus(const Section& section) const {
-    section.allowOnly({"to", "neurons", "rate", "file", "times", "current", "weight", "start", "stop", "repeat", "cycles"});
+    section.allowOnly(
+        {"to", "neurons", "rate", "file", "times", "current", "weight", "start", "stop", "repeat", "cycles"});
     Stimulus stimulus{.to = section.text("to"), .origin = section.origin()};
     const std::optional<std::string> source = section.oneOf({"rate", "file", "times", "current"});
     if (!source) section.fail("", "a stimulus needs one of rate, file, times and current");
@@ -127,7 +131,8 @@ class ModelReader {
     if (key == "in_degree") return InDegree{static_cast<std::uint32_t>(section.whole(*key, INT32_MAX))};
     if (key == "out_degree") return OutDegree{static_cast<std::uint32_t>(section.whole(*key, INT32_MAX))};
     if (key == "count") return Count{section.whole(*key, std::uint64_t{1} << 52)};
-    if (key == "file") return readConnections(section.path(*key), scope(section, "from"), scope(section, "to"), columns);
+    if (key == "file")
+      return readConnections(section.path(*key), scope(section, "from"), scope(section, "to"), columns);
     section.flag(*key);
     return key == "one_to_one" ? Rule(OneToOne{}) : Rule(AllToAll{});
   }
@@ -146,7 +151,8 @@ Recording readRecording(const Section& section) {
   const Origin origin = voltages.origin();
   for (const std::string& population : voltages.keys()) {
     const bool all = voltages.holdsText(population) && voltages.text(population) == "all";
-    recording.voltages.push_back({population, all ? std::vector<Neuron>() : readNeurons(voltages, population),
+    recording.voltages.push_back({population,
+                                  all ? std::vector<Neuron>() : readNeurons(voltages, population),
                                   {origin.file, origin.keyLines.at(population)}});
   }
   return recording;
@@ -158,7 +164,8 @@ Network readModel(const std::filesystem::path& file) {
   const toml::table root = parseToml(file);
   const Section top(root, file);
   if (top.has("format") && top.whole("format", INT32_MAX) != kFormatVersion) {
-    top.fail("format", fmt::format("ranvier {} reads format {}; a newer one may read this file", version(), kFormatVersion));
+    top.fail("format",
+             fmt::format("ranvier {} reads format {}; a newer one may read this file", version(), kFormatVersion));
   }
   top.allowOnly({"format", "dt", "duration", "seed", "populations", "projections", "pathways", "stimuli", "record"});
   Network network{.origin = top.origin()};

@@ -23,7 +23,8 @@ ResultFolder::ResultFolder(OutputOptions options, std::string label, std::vector
   for (const std::string& name : names_) {
     const auto isThis = [&](const fs::path& input) { return fs::equivalent(input, folder / name, absent); };
     if (std::ranges::any_of(inputs, isThis)) {
-      throw InputError((folder / name).string(), 0, "is an input, and the results would replace it; choose another --out");
+      throw InputError((folder / name).string(), 0,
+                       "is an input, and the results would replace it; choose another --out");
     }
   }
   for (const std::string& name : names_) {
@@ -61,7 +62,8 @@ fs::path ResultFolder::draft(const std::string& name) {
   return draftPath(name);
 }
 
-fs::path ResultFolder::finish(Device device, std::uint64_t seed, double runSeconds, const nlohmann::ordered_json& details) {
+fs::path ResultFolder::finish(Device device, std::uint64_t seed, double runSeconds,
+                              const nlohmann::ordered_json& details) {
   nlohmann::ordered_json summary{{"format", kFormatVersion},
                                  {"version", version()},
                                  {"device", toString(device)},
@@ -77,7 +79,8 @@ fs::path ResultFolder::finish(Device device, std::uint64_t seed, double runSecon
   for (const std::string& name : names_) {
     const fs::path path = options_.folder / name;
     if (!options_.force && fs::exists(path)) {
-      throw Error(fmt::format("{} appeared meanwhile, so the results stay in {}", path.string(), draftPath("*").string()));
+      throw Error(
+          fmt::format("{} appeared meanwhile, so the results stay in {}", path.string(), draftPath("*").string()));
     }
   }
   for (const std::string& name : names_) {

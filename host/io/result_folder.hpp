@@ -27,7 +27,8 @@ class ResultFolder {
   std::filesystem::path draft(const std::string& name);
 
   // Adds summary.json with the common keys and `details`, gives all files their names, and returns the folder.
-  std::filesystem::path finish(Device device, std::uint64_t seed, double runSeconds, const nlohmann::ordered_json& details);
+  std::filesystem::path finish(Device device, std::uint64_t seed, double runSeconds,
+                               const nlohmann::ordered_json& details);
 
  private:
   void create();

@@ -163,7 +163,8 @@ RunReport runToFolder(const Network& network, const RunOptions& options) {
   report.device = simulation.deviceDescription();
   report.duration = simulation.time();
   report.statistics = simulation.statistics();
-  report.folder = folder.finish(simulation.device(), network.seed, report.statistics.runSeconds, summarise(network, report));
+  report.folder =
+      folder.finish(simulation.device(), network.seed, report.statistics.runSeconds, summarise(network, report));
   return report;
 }
 

@@ -213,7 +213,8 @@ void Table::assumeNoHeader() {
     for (int row = 0; row < kRowsAtTop && (start = cursor_, splitRow(false)); row += cells_.empty() ? 0 : 1) {
       if (cells_.size() < 2 || isSkipped()) continue;
       Shape& shape = shapes.try_emplace(cells_.size(), Shape{0, start}).first->second;
-      if (++shape.rows <= mostRows || (separator == ' ' && best != 0 && best != ' ' && 2 * mostRows > shape.rows)) continue;
+      if (++shape.rows <= mostRows || (separator == ' ' && best != 0 && best != ' ' && 2 * mostRows > shape.rows))
+        continue;
       mostRows = shape.rows;
       best = separator;
       width = cells_.size();
@@ -227,7 +228,8 @@ void Table::assumeNoHeader() {
   for (cursor_ = {}; cursor_.offset < firstRow_.offset && splitRow(false);) {
     if (isSkipped() || cells_.size() < 2 || (separator_ == ' ' && !holdsNumber(0))) continue;
     if (holdsNumber(0) || cells_.size() + 1 >= width) {
-      fail(fmt::format("this row has {} cells, but most have {}; if it is a title, begin it with \"# \"", cells_.size(), width));
+      fail(fmt::format("this row has {} cells, but most have {}; if it is a title, begin it with \"# \"", cells_.size(),
+                       width));
     }
   }
   for (std::size_t i = 1; i <= width; ++i) headings_.push_back(std::to_string(i));
@@ -239,7 +241,8 @@ std::optional<std::size_t> Table::findColumn(std::string_view name) const {
   const std::string key = columnKey(name);
   const auto found = std::ranges::find(keys_, key);
   if (found == keys_.end()) return std::nullopt;
-  if (std::ranges::count(keys_, key) > 1) throw InputError(file_, headerLine_, "two columns are called " + inQuotes(name));
+  if (std::ranges::count(keys_, key) > 1)
+    throw InputError(file_, headerLine_, "two columns are called " + inQuotes(name));
   return static_cast<std::size_t>(found - keys_.begin());
 }
 
@@ -247,7 +250,8 @@ std::size_t Table::column(std::string_view name) const {
   const std::optional<std::size_t> found = findColumn(name);
   if (found) return *found;
   std::vector<std::string> shown;
-  std::ranges::transform(headings_, std::back_inserter(shown), [](const std::string& heading) { return inQuotes(heading); });
+  std::ranges::transform(headings_, std::back_inserter(shown),
+                         [](const std::string& heading) { return inQuotes(heading); });
   shown.resize(std::min<std::size_t>(shown.size(), 20));
   throw InputError(file_, headerLine_,
                    fmt::format("there is no column {}; the columns are {}", inQuotes(name), fmt::join(shown, ", ")));
@@ -295,7 +299,7 @@ double Table::number(std::size_t column) {
 std::string_view Table::neuron(std::size_t column) {
   const std::string_view given = text(column);
   const std::size_t mark = given.find_first_of(".,");
-  if (mark == std::string_view::npos) return given;
+  if (mark == std::string_view::npos || mark + 1 == given.size()) return given;
   const std::optional<double> value = parseNumber(given, given[mark]);
   if (!value || *value != std::floor(*value) || (given[mark] == ',' && couldBeThousands(given))) return given;
   std::string& digits = rewritten_.emplace_back(fmt::format("{:.0f}", *value));

@@ -21,7 +21,8 @@ void refuseDeepKeys(std::string_view text, const std::filesystem::path& file) {
     const char c = text[i];
     if (c == '"' || c == '\'' || c == '#') {
       const std::array<char, 2> ends{c == '#' ? '\n' : c, '\n'};
-      while (i + 1 < text.size() && text[i + 1] != ends[0] && text[i + 1] != ends[1]) i += c == '"' && text[i + 1] == '\\' ? 2 : 1;
+      while (i + 1 < text.size() && text[i + 1] != ends[0] && text[i + 1] != ends[1])
+        i += c == '"' && text[i + 1] == '\\' ? 2 : 1;
       if (i + 1 < text.size() && text[i + 1] != '\n') ++i;
     }
     if (c == '\n') ++line;
@@ -51,7 +52,8 @@ toml::table parseToml(const std::filesystem::path& file) {
 
 void Section::fail(std::string_view key, const std::string& problem) const {
   const auto entry = table_.find(key);
-  throw InputError(file_.string(), (entry == table_.end() ? table_.source() : entry->first.source()).begin.line, problem);
+  throw InputError(file_.string(), (entry == table_.end() ? table_.source() : entry->first.source()).begin.line,
+                   problem);
 }
 
 void Section::failType(std::string_view key, std::string_view wanted) const {
@@ -179,7 +181,8 @@ std::vector<Section> Section::sections(std::string_view key) const {
   std::vector<Section> found;
   if (!has(key)) return found;
   const toml::array* list = at(key).as_array();
-  if (list == nullptr || !(list->empty() || list->is_array_of_tables())) failType(key, fmt::format("written [[{}]]", key));
+  if (list == nullptr || !(list->empty() || list->is_array_of_tables()))
+    failType(key, fmt::format("written [[{}]]", key));
   for (const toml::node& node : *list) found.emplace_back(*node.as_table(), file_);
   return found;
 }

@@ -50,7 +50,8 @@ Blueprint makeBlueprint(const Network& network, u64 memoryLimit, u32 trial) {
   if (network.populations.empty()) place.fail("there is no population");
   if (std::max({network.populations.size(), network.projections.size(), network.pathways.size(),
                 network.stimuli.size()}) > kMostParts) {
-    place.fail(fmt::format("a network has at most {} each of populations, projections, pathways and stimuli", kMostParts));
+    place.fail(
+        fmt::format("a network has at most {} each of populations, projections, pathways and stimuli", kMostParts));
   }
 
   Blueprint blueprint{Directory(network.populations)};

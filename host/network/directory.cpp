@@ -43,7 +43,8 @@ Directory::Directory(std::span<const Population> populations) {
     if (!population.names.empty() && population.names.size() != size) {
       place.at("size").fail(fmt::format("size is {}, but there are {} names", size, population.names.size()));
     }
-    if (first + size > kMostNeurons) place.at("size").fail(fmt::format("a network has at most {} neurons", kMostNeurons));
+    if (first + size > kMostNeurons)
+      place.at("size").fail(fmt::format("a network has at most {} neurons", kMostNeurons));
 
     Entry& entry = entries_.emplace_back();
     entry.neurons = {static_cast<u32>(first), static_cast<u32>(first + size)};
@@ -80,7 +81,8 @@ std::string Directory::whyUnknown(u32 population, std::string_view text) const {
     return fmt::format("population {} has no neuron {}: its neurons are 0 to {}", inQuotes(nameOf(population)),
                        inQuotes(text), entry.neurons.size() - 1);
   }
-  return fmt::format("population {}: {}", inQuotes(nameOf(population)), unknownName("neuron", text, entry.names.names()));
+  return fmt::format("population {}: {}", inQuotes(nameOf(population)),
+                     unknownName("neuron", text, entry.names.names()));
 }
 
 u32 Directory::index(u32 population, const Neuron& neuron, const Place& place) const {

@@ -155,9 +155,6 @@ LoweredPairs lowerPairs(Lowering& lowering, const PairRequest& request, const Pl
   pairs.rule.from = lowerGroup(lowering, request.from, pairs.sources, place.at("from"));
   pairs.rule.to = lowerGroup(lowering, request.to, pairs.targets, place.at("to"));
   std::visit(RuleLowering(lowering.plan, pairs, place), request.rule);
-  for (const u32 target : pairs.targets) {
-    lowering.plan.populations[target].expectedInputs += pairs.expectedCount / pairs.rule.to.size;
-  }
   return pairs;
 }
 

@@ -100,6 +100,9 @@ Completion lowerPathway(Lowering& lowering, u32 index) {
   plan.pathways.push_back(pathway);
   plan.history = std::max(plan.history, pathway.horizon);
   if (!pathway.permitsAll()) plan.expectedPairs += pairs.expectedCount;
+  constexpr double kUsualShareAlive = 0.02;  // where all pairs are permitted
+  plan.populations[target].expectedInputs +=
+      pairs.expectedCount / pathway.to.size() * (pathway.permitsAll() ? kUsualShareAlive : 1);
 
   const auto admit = [&](std::string_view name, double weight, bool mayBeZero) {
     const Place own = place.at(name);

@@ -21,8 +21,10 @@ class Parameters {
     for (const ParameterInfo& info : infos) known.emplace_back(info.name);
     for (const auto& [name, value] : population.parameters) {
       if (indexOf(name) < infos.size()) continue;
-      const std::string synapse = population.synapse.empty() ? "" : fmt::format(" with {} synapses", population.synapse);
-      place.at(name).fail(fmt::format("for {} neurons{}: {}", population.model, synapse, unknownName("key", name, known)));
+      const std::string synapse =
+          population.synapse.empty() ? "" : fmt::format(" with {} synapses", population.synapse);
+      place.at(name).fail(
+          fmt::format("for {} neurons{}: {}", population.model, synapse, unknownName("key", name, known)));
     }
 
     const Range neurons = lowering.blueprint.directory.neuronsOf(index);
@@ -73,7 +75,8 @@ std::vector<u32> candidateModels(const Population& population) {
   std::vector<std::string> synapses;
   std::vector<u32> candidates;
   for (u32 index = 0; index < kNeuronModelCount; ++index) {
-    const auto [model, synapse] = withModel(index, []<class Model>(Model) { return std::pair(Model::kModel, Model::kSynapse); });
+    const auto [model, synapse] =
+        withModel(index, []<class Model>(Model) { return std::pair(Model::kModel, Model::kSynapse); });
     if (models.empty() || models.back() != model) models.emplace_back(model);
     if (model != population.model) continue;
     if (synapses.empty() || synapses.back() != synapse) synapses.emplace_back(synapse);

@@ -91,7 +91,9 @@ Completion lowerListed(Lowering& lowering, u32 index, const LoweredPairs& pairs,
   const Projection& projection = lowering.network.projections[index];
   const auto& table = std::get<ConnectionTable>(projection.rule);
   Plan& plan = lowering.plan;
-  const auto rowsIn = [rule = pairs.rule](Plan& p) { return std::span(p.listed).subspan(rule.firstRow, rule.rowCount); };
+  const auto rowsIn = [rule = pairs.rule](Plan& p) {
+    return std::span(p.listed).subspan(rule.firstRow, rule.rowCount);
+  };
   const std::span<Connection> rows = rowsIn(plan);
   plan.projections.push_back({pairs.rule, {}, {}});
   refuseBarredRows(projection, table, rows, place);
@@ -144,8 +146,12 @@ Completion lowerProjection(Lowering& lowering, u32 index) {
   const Place place(projection.origin, fmt::format("projection {}", index));
   const RandomKey key{lowering.network.seed, Purpose::kProjectionPairs, index};
   const LoweredPairs pairs = lowerPairs(
-      lowering, {projection.from, projection.to, projection.rule, projection.autapses, projection.multapses, key}, place);
+      lowering, {projection.from, projection.to, projection.rule, projection.autapses, projection.multapses, key},
+      place);
   lowering.plan.expectedConnections += pairs.expectedCount;
+  for (const u32 target : pairs.targets) {
+    lowering.plan.populations[target].expectedInputs += pairs.expectedCount / pairs.rule.to.size;
+  }
   return (pairs.rule.kind == PairRule::Kind::kListed ? lowerListed : lowerDrawn)(lowering, index, pairs, place);
 }
 

@@ -108,7 +108,8 @@ class StimulusLowering {
     Schedule schedule = schedule_;
     schedule.start += lags ? 1 : 0;
     schedule.end += lags ? 1 : 0;
-    lowering_.blueprint.currents.push_back({schedule, neurons_, valuesInOrder(current.amplitude, place_.at("current"))});
+    lowering_.blueprint.currents.push_back(
+        {schedule, neurons_, valuesInOrder(current.amplitude, place_.at("current"))});
     return [] {};
   }
 

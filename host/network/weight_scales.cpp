@@ -65,8 +65,9 @@ void WeightScales::settle(kernels::Plan& plan) const {
     if (needs.heaviest && !(sumAt(needs.decimals) < kWideSum)) {
       needs.heaviest->fail(fmt::format(
           "one neuron's input can reach {:.3g}{}, which is more than a 64-bit sum holds", needs.load,
-          needs.finest ? fmt::format(" in steps of 1e-{} (for the weight at {})", needs.decimals, needs.finest->describe())
-                       : ""));
+          needs.finest
+              ? fmt::format(" in steps of 1e-{} (for the weight at {})", needs.decimals, needs.finest->describe())
+              : ""));
     }
 
     // Further digits are kept as long as they cost no wider sums.

@@ -36,7 +36,7 @@ bool gpuShouldWin(const Plan& plan, u32 threads, std::optional<double> duration)
   constexpr double kNeuronUpdateSeconds = 1e-9;
   constexpr double kGpuStepSeconds = 1e-5;
   constexpr double kGpuStartSeconds = 0.5;
-  const double saved = cpu::workInStep(plan) * kNeuronUpdateSeconds / threads - kGpuStepSeconds;
+  const double saved = plan.workInStep() * kNeuronUpdateSeconds / threads - kGpuStepSeconds;
   return saved > 0 && (!duration || saved * *duration / plan.dt > kGpuStartSeconds);
 }
 

@@ -13,7 +13,8 @@ using namespace kernels;
 template <class Visitor>
 void forEachRepetition(const Schedule& schedule, Step first, Step end, Visitor visit) {
   const Step skipped = std::max<Step>(first - schedule.start, 0) / schedule.period * schedule.period;
-  for (Step start = schedule.start + skipped; start < std::min(end, schedule.end); start += schedule.period) visit(start);
+  for (Step start = schedule.start + skipped; start < std::min(end, schedule.end); start += schedule.period)
+    visit(start);
 }
 
 }  // namespace
@@ -44,7 +45,8 @@ void InputScheduler::addTimed(const TimedStimulus& stimulus, Step first, Step en
     auto event = std::ranges::lower_bound(stimulus.events, first - start, {}, &TimedStimulus::Event::offset);
     for (; event != stimulus.events.end() && start + event->offset < end; ++event) {
       const bool onAll = event->place == kNoNeuron;
-      const Range places = onAll ? Range{0, static_cast<u32>(stimulus.neurons.size())} : Range{event->place, event->place + 1};
+      const Range places =
+          onAll ? Range{0, static_cast<u32>(stimulus.neurons.size())} : Range{event->place, event->place + 1};
       for (u32 place = places.begin; place < places.end; ++place) add(start + event->offset, place);
     }
   });

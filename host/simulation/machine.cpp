@@ -30,7 +30,8 @@ std::uint64_t controlGroupLimit() {
     if (!unified && line.find(":memory:") == std::string::npos) continue;
     const std::filesystem::path root = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
     for (std::filesystem::path group = line.substr(line.find('/') + 1);; group = group.parent_path()) {
-      limit = std::min(limit, numberIn(root / group / (unified ? "memory.max" : "memory.limit_in_bytes")).value_or(limit));
+      limit =
+          std::min(limit, numberIn(root / group / (unified ? "memory.max" : "memory.limit_in_bytes")).value_or(limit));
       if (!group.has_relative_path()) break;
     }
   }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <chrono>
 #include <exception>
-#include <numeric>
 
 #include "simulation/clock.hpp"
 #include "simulation/engine.hpp"
@@ -44,7 +43,8 @@ class Simulation::Implementation {
         engine(startEngine(blueprint, network.duration, options)),
         inputs(blueprint),
         buildSeconds(secondsSince(begun)),
-        recordsSpikes_(network.record.spikes) {
+        recordsSpikes_(network.record.spikes),
+        recordedCounts_(plan.populations.size()) {
     blueprint.initial = {};
   }
 
@@ -67,6 +67,15 @@ class Simulation::Implementation {
     return plan.populations[index].neurons.begin + blueprint.directory.index(index, neuron, place);
   }
 
+  std::vector<u64> spikesByPopulation() const {
+    // A back end's own counts may include part of a step that failed.
+    if (recordsSpikes_) return recordedCounts_;
+    const std::vector<u64> counts = engine.trial->neurons().spikeCounts;
+    std::vector<u64> sums(plan.populations.size());
+    for (u32 neuron = 0; neuron < plan.neuronCount; ++neuron) sums[plan.populationIndex[neuron]] += counts[neuron];
+    return sums;
+  }
+
   Blueprint blueprint;
   const Plan& plan;
   Clock clock;
@@ -83,7 +92,8 @@ class Simulation::Implementation {
     const Step first = engine.trial->step();
     output_.spikes.clear();
     output_.voltages.clear();
-    engine.trial->advance({steps, inputs.events(first, first + steps), recordsSpikes_, blueprint.probeInterval}, output_);
+    engine.trial->advance({steps, inputs.events(first, first + steps), recordsSpikes_, blueprint.probeInterval},
+                          output_);
     record(first);
     runSeconds += secondsSince(begun);
     if (!output_.failure) return;
@@ -97,10 +107,14 @@ class Simulation::Implementation {
   }
 
   void record(Step first) {
-    for (const SpikeEvent spike : output_.spikes) spikes.push_back(locate(spike.step, spike.neuron));
+    for (const SpikeEvent spike : output_.spikes) {
+      spikes.push_back(locate(spike.step, spike.neuron));
+      ++recordedCounts_[spikes.back().population];
+    }
     const Step interval = blueprint.probeInterval;
     auto voltage = output_.voltages.begin();
-    for (Step step = divideRoundingUp(first, interval) * interval; voltage != output_.voltages.end(); step += interval) {
+    for (Step step = divideRoundingUp(first, interval) * interval; voltage != output_.voltages.end();
+         step += interval) {
       for (const u32 neuron : plan.probes) {
         const Spike where = locate(step, neuron);
         voltages.push_back({where.time, where.population, where.neuron, *voltage++});
@@ -112,15 +126,16 @@ class Simulation::Implementation {
     const Directory& directory = blueprint.directory;
     const Spike where = locate(failure.step, failure.neuron);
     if (failure.kind == Failure::Kind::kNotANumber) {
-      return std::make_exception_ptr(
-          StateError(fmt::format("at {} ms the state of neuron {} of population {} became NaN", where.time,
-                                 directory.nameOf(where.population, where.neuron), inQuotes(directory.nameOf(where.population)))));
+      return std::make_exception_ptr(StateError(
+          fmt::format("at {} ms the state of neuron {} of population {} became NaN", where.time,
+                      directory.nameOf(where.population, where.neuron), inQuotes(directory.nameOf(where.population)))));
     }
 
     std::string message = fmt::format("at {} ms the run needed more memory than it can have (the limit is {})",
                                       where.time, formatBytes(static_cast<double>(engine.budget->limit())));
     std::vector<u64> counts;
-    for (u32 pathway = 0; pathway < plan.pathways.size(); ++pathway) counts.push_back(engine.trial->countDynamic(pathway));
+    for (u32 pathway = 0; pathway < plan.pathways.size(); ++pathway)
+      counts.push_back(engine.trial->countDynamic(pathway));
     if (const auto largest = std::ranges::max_element(counts); largest != counts.end()) {
       const PathwayPlan& pathway = plan.pathways[static_cast<std::size_t>(largest - counts.begin())];
       message += fmt::format(
@@ -132,6 +147,7 @@ class Simulation::Implementation {
   }
 
   bool recordsSpikes_;
+  std::vector<u64> recordedCounts_;
   BatchOutput output_;
   std::exception_ptr failure_;
 };
@@ -190,7 +206,8 @@ std::vector<std::uint64_t> Simulation::spikeCounts(std::string_view population) 
 
 std::vector<DynamicConnection> Simulation::connections(std::size_t pathway) const {
   std::vector<DynamicConnection> all;
-  connections(pathway, [&](std::span<const DynamicConnection> piece) { all.insert(all.end(), piece.begin(), piece.end()); });
+  connections(pathway,
+              [&](std::span<const DynamicConnection> piece) { all.insert(all.end(), piece.begin(), piece.end()); });
   return all;
 }
 
@@ -208,7 +225,8 @@ void Simulation::connections(std::size_t pathway,
   std::vector<DynamicConnection> piece;
   for (u32 first = plan.from.begin; first < plan.from.end; first += width) {
     piece.clear();
-    for (const Connection& c : self.engine.trial->dynamic(static_cast<u32>(pathway), plan.from.overlap({first, first + width}))) {
+    for (const Connection& c :
+         self.engine.trial->dynamic(static_cast<u32>(pathway), plan.from.overlap({first, first + width}))) {
       piece.push_back({c.pre - plan.from.begin, c.post - plan.to.begin, self.clock.ms(c.delay),
                        static_cast<double>(c.weight * plan.unit) / scale});
     }
@@ -230,12 +248,10 @@ Statistics Simulation::statistics() const {
   for (u32 pathway = 0; pathway < self.plan.pathways.size(); ++pathway) {
     statistics.dynamicConnections += trial.countDynamic(pathway);
   }
-  const std::vector<u64> counts = trial.neurons().spikeCounts;
-  for (const PopulationPlan& population : self.plan.populations) {
-    const Range own = population.neurons;
-    const u64 spikes = std::accumulate(counts.begin() + own.begin, counts.begin() + own.end, u64{0});
+  for (u32 population = 0; const u64 spikes : self.spikesByPopulation()) {
+    const double neuronMs = time() * self.plan.populations[population++].neurons.size();
     statistics.spikes += spikes;
-    statistics.rates.push_back(time() > 0 ? static_cast<double>(spikes) * 1000 / (time() * own.size()) : 0);
+    statistics.rates.push_back(neuronMs > 0 ? static_cast<double>(spikes) * 1000 / neuronMs : 0);
   }
   return statistics;
 }

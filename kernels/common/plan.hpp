@@ -2,6 +2,7 @@
 // A plan is the same for every device, trial and process.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -19,9 +20,9 @@ struct PopulationPlan {
   bool varies = false;  // each neuron has constants of its own
   u64 firstConstant = 0;
   double scale = 1;
-  i64 weightStep = 0;  // divides the weight of every hardwired connection from this population
-  i64 heaviest = 0;    // of those weights, signs aside
-  double expectedInputs = 0;  // connections and permitted pairs into each neuron
+  i64 weightStep = 0;         // divides the weight of every hardwired connection from this population
+  i64 heaviest = 0;           // of those weights, signs aside
+  double expectedInputs = 0;  // a guess at the connections into each neuron, for sharing out work
 };
 
 inline bool hasVoltage(const PopulationPlan& population) {
@@ -126,9 +127,9 @@ struct Plan {
   u32 neuronCount = 0;
   int variables = 0;  // the most that any population has
   u32 channels = 1;
-  bool wideSums = false;       // some neuron's input can exceed 32 bits
-  std::vector<Range> delays;   // disjoint and ascending; they cover every hardwired delay
-  u64 largestWeightCode = 0;   // the largest hardwired weight, in its source's weight steps
+  bool wideSums = false;      // some neuron's input can exceed 32 bits
+  std::vector<Range> delays;  // disjoint and ascending; they cover every hardwired delay
+  u64 largestWeightCode = 0;  // the largest hardwired weight, in its source's weight steps
   double expectedConnections = 0;
   double expectedPairs = 0;  // that pathways permit
   u32 history = 1;           // how many steps a spike can matter
@@ -148,6 +149,15 @@ struct Plan {
   std::vector<u32> probes;  // the neurons whose voltage is recorded, ascending
 
   u32 sumBytes() const { return wideSums ? 8 : 4; }
+
+  // A rough measure of one step for one neuron at a usual firing rate, in neuron updates.
+  double workOf(const PopulationPlan& population) const { return 1 + population.expectedInputs * 0.02 * std::min(dt, 1.0); }
+
+  double workInStep() const {
+    double work = 0;
+    for (const PopulationPlan& population : populations) work += workOf(population) * population.neurons.size();
+    return work;
+  }
 
   // `locate` gives the address of a table's contents in the memory where the view will be used.
   template <class Locate>

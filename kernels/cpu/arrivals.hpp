@@ -16,12 +16,17 @@ class Arrivals {
   };
 
   Arrivals(const PathwayPlan& pathway, MemoryBudget& budget)
-      : from_(pathway.from), horizon_(pathway.horizon), buckets_(pathway), lists_(buckets_.count()), lease_(budget, 0) {}
+      : from_(pathway.from),
+        horizon_(pathway.horizon),
+        buckets_(pathway),
+        lists_(buckets_.count()),
+        lease_(budget, 0) {}
 
   u64 count() const { return count_; }
   std::span<const Arrival> in(u32 bucket) const { return lists_[bucket]; }
 
-  // Moves on to `step`, which must follow the last. Calls visit(source) for each spike that ends, then for each new one.
+  // Moves on to `step`, which must follow the last. Calls visit(source) for each spike that ends, then for each new
+  // one.
   template <class Visitor>
   void enter(Step step, const SpikeExchange& spikes, Visitor visit) {
     for (u32 bucket = 0; count_ > 0 && bucket < lists_.size(); ++bucket) {

@@ -8,6 +8,7 @@
 
 #include "cpu/byte_flags.hpp"
 #include "cpu/host_array.hpp"
+#include "cpu/instruction_set.hpp"
 #include "cpu/source_buckets.hpp"
 
 namespace ranvier::kernels::cpu {
@@ -71,7 +72,10 @@ class CauseFinder {
     for (; i + kLine <= sources.size(); i += kLine) {
       __builtin_prefetch(upcoming + i, 0, 0);
 #pragma GCC unroll 16
-      for (u64 k = 0; k < kLine; ++k) { marks[i + k] = recent[sources[i + k]]; asm(""); }
+      for (u64 k = 0; k < kLine; ++k) {
+        marks[i + k] = recent[sources[i + k]];
+        keepScalar();
+      }
     }
     __builtin_prefetch(upcoming + i, 0, 0);
     __builtin_prefetch(upcoming + sources.size(), 0, 0);
@@ -89,18 +93,27 @@ class CauseFinder {
       for (; mask != 0; mask &= mask - 1, ++added) {
         const u32 bit = firstBit + static_cast<u32>(std::countr_zero(mask));
         const u32 row = buckets.rowInBucket(source, newest - bit + horizon * static_cast<u32>(bit > newest));
-        lists[buckets.bucketOf(source)].push_back(std::bit_cast<Cause>(u64{target} << 32 | row));
+        lists[buckets.bucketOf(source)].push_back({row, target});
       }
     };
+    std::array<u64, kSourcesAtOnce + 1> recent;  // each source with its mark above it
+    u64 count = 0;
     for (u64 first = 0; first < sources.size(); first += kFlagsAtOnce) {
       for (u64 marked = nonzeroBytes(marks + first); marked != 0; marked &= marked - 1) {
         const u64 place = first + static_cast<u64>(std::countr_zero(marked));
-        const u32 source = sources[place];
-        if (horizon <= 8) {
-          addBits(source, 0, marks[place]);  // the mark is the whole mask
-        } else {
-          for (u32 byte = 0; byte < maskBytes_; ++byte) addBits(source, byte * 8, masks_[u64{source} * maskBytes_ + byte]);
-        }
+        recent[count++] = u64{marks[place]} << 32 | sources[place];
+      }
+    }
+    recent[count] = 0;
+    u64 next = recent[0];  // loaded one ahead, before the store whose address is not yet known
+    for (u64 i = 0; i < count; ++i) {
+      const u64 item = std::exchange(next, recent[i + 1]);
+      const auto source = static_cast<u32>(item);
+      if (horizon <= 8) {
+        addBits(source, 0, static_cast<u32>(item >> 32));  // the mark is the whole mask
+      } else {
+        for (u32 byte = 0; byte < maskBytes_; ++byte)
+          addBits(source, byte * 8, masks_[u64{source} * maskBytes_ + byte]);
       }
     }
     waiting_ += added;

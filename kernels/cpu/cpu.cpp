@@ -11,15 +11,10 @@
 namespace ranvier::kernels::cpu {
 namespace {
 
-// The work of one step for one neuron, in neuron updates, at a usual firing rate.
-double workOf(const Plan& plan, const PopulationPlan& population) {
-  return 1 + population.expectedInputs * 0.02 * std::min(plan.dt, 1.0);
-}
-
 // Ranges of about equal work, none empty.
 std::vector<Range> splitNeurons(const Plan& plan, u32 count) {
   count = std::min(count, plan.neuronCount);
-  const double share = workInStep(plan) / count;
+  const double share = plan.workInStep() / count;
   std::vector<Range> ranges{{0, 0}};
   double done = 0;
   for (u32 neuron = 0; neuron < plan.neuronCount; ++neuron) {
@@ -29,7 +24,7 @@ std::vector<Range> splitNeurons(const Plan& plan, u32 count) {
       ranges.push_back({neuron, neuron});
     }
     ++ranges.back().end;
-    done += workOf(plan, plan.populations[plan.populationIndex[neuron]]);
+    done += plan.workOf(plan.populations[plan.populationIndex[neuron]]);
   }
   return ranges;
 }
@@ -67,14 +62,15 @@ class CpuTrial final : public Trial {
   CpuTrial(const Plan& plan, const Wiring& wiring, InstructionSet instructions, const TrialState& state,
            MemoryBudget& budget)
       : Trial(plan, state.trial),
-        shared_{plan, instructions, budget, state.neurons, {}},
+        shared_{plan, instructions, budget, state.neurons, {}, std::vector<std::atomic<Step>>(plan.pathways.size())},
         stride_(stepsBetweenBarriers(plan)),
         step_(state.step),
         earlierEvents_(state.synapticEvents) {
     for (const auto& shard : wiring) {
       shared_.spikes.emplace_back(plan.history + static_cast<u32>(stride_), state, shard->owned, budget);
     }
-    shards_ = makeInParallel(wiring.size(), [&](u32 i) { return std::make_unique<Shard>(shared_, i, *wiring[i], state); });
+    shards_ =
+        makeInParallel(wiring.size(), [&](u32 i) { return std::make_unique<Shard>(shared_, i, *wiring[i], state); });
   }
 
   void advance(const Batch& batch, BatchOutput& output) override {
@@ -182,7 +178,8 @@ class CpuCircuit final : public Circuit {
     double bytes = plan.expectedPairs * sizeof(u32);
     for (const Range range : ranges) bytes += Synapses::chooseLayout(plan, range).expectedBytes(plan);
     budget.require(bytes);
-    wiring_ = makeInParallel(ranges.size(), [&](u32 i) { return std::make_unique<ShardWiring>(plan, ranges[i], budget); });
+    wiring_ =
+        makeInParallel(ranges.size(), [&](u32 i) { return std::make_unique<ShardWiring>(plan, ranges[i], budget); });
   }
 
   WiringCounts counts() const override {
@@ -207,15 +204,9 @@ class CpuCircuit final : public Circuit {
 
 }  // namespace
 
-double workInStep(const Plan& plan) {
-  double work = 0;
-  for (const PopulationPlan& population : plan.populations) work += workOf(plan, population) * population.neurons.size();
-  return work;
-}
-
 u32 usefulThreads(const Plan& plan) {
-  constexpr double kWorkForOneThread = 8000;
-  const double threads = workInStep(plan) * static_cast<double>(stepsBetweenBarriers(plan)) / kWorkForOneThread;
+  constexpr double kWorkForOneThread = 25000;
+  const double threads = plan.workInStep() * static_cast<double>(stepsBetweenBarriers(plan)) / kWorkForOneThread;
   const double most = std::min<double>(omp_get_max_threads(), divideRoundingUp(plan.neuronCount, 256U));
   return static_cast<u32>(std::clamp(threads, 1.0, most));
 }

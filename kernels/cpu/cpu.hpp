@@ -11,9 +11,6 @@ struct Options {
   InstructionSet instructions = InstructionSet::kBaseline;
 };
 
-// A rough measure of one step, in neuron updates.
-double workInStep(const Plan& plan);
-
 // As many threads as are available and have enough to do between two barriers.
 u32 usefulThreads(const Plan& plan);
 

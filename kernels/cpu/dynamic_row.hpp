@@ -16,6 +16,14 @@ struct DynamicRow {
   static constexpr u32 kBlock = 8;  // divides every capacity
   static constexpr u32 kSpan = 4 * kBlock;
 
+  using Block [[gnu::vector_size(kBlock * sizeof(Word))]] = Word;
+
+  static void copyBlock(const Word* from, Word* to) {
+    Block block;
+    std::memcpy(&block, from, sizeof block);
+    std::memcpy(to, &block, sizeof block);
+  }
+
   Word* words;
   u32 size;
   u32 capacity;
@@ -33,7 +41,6 @@ struct DynamicRow {
 
   // The word whose bits under `mask` are `target`, or null. Most searches fail, which whole blocks show quickly.
   Word* find(Word target, Word mask) const {
-    using Block [[gnu::vector_size(kBlock * sizeof(Word))]] = Word;
     decltype(Block() == Block()) matches{};
     for (u32 first = 0; first < size; first += kSpan) {
       forEachBlock(first, [&](u32 /*offset*/, const Word* from) {
@@ -43,7 +50,8 @@ struct DynamicRow {
       });
     }
     using Half [[gnu::vector_size(kBlock / 2 * sizeof(Word))]] = std::make_signed_t<Word>;
-    const Half half = __builtin_shufflevector(matches, matches, 0, 1, 2, 3) | __builtin_shufflevector(matches, matches, 4, 5, 6, 7);
+    const Half half =
+        __builtin_shufflevector(matches, matches, 0, 1, 2, 3) | __builtin_shufflevector(matches, matches, 4, 5, 6, 7);
     const Half quarter = half | __builtin_shufflevector(half, half, 2, 3, 0, 1);
     if ((quarter[0] | quarter[1]) == 0) return nullptr;
     Word* const found = std::find_if(begin(), end(), [&](Word word) { return (word & mask) == target; });

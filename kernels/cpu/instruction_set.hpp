@@ -7,6 +7,9 @@ namespace ranvier::kernels::cpu {
 
 enum class InstructionSet : u8 { kBaseline, kAvx2, kAvx512 };
 
+// In a loop of look-ups, stops the compiler from building vectors lane by lane, which is slower than plain loads.
+inline void keepScalar() { asm(""); }
+
 template <class Work>
 [[gnu::flatten, gnu::noinline]] void runBaseline(Work work) {
   work();
@@ -16,8 +19,8 @@ template <class Work>
 
 inline InstructionSet bestInstructionSet() {
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return InstructionSet::kBaseline;
-  const bool avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-                      __builtin_cpu_supports("avx512dq");
+  const bool avx512 =
+      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
   return avx512 ? InstructionSet::kAvx512 : InstructionSet::kAvx2;
 }
 

@@ -18,6 +18,7 @@ class PackedPathway final : public Pathway {
       : plan_(setup.plan),
         permitted_(setup.permitted),
         instructions_(setup.instructions),
+        packingStep_(setup.packingStep),
         targets_(plan_.to.overlap(setup.owned)),
         firstInput_(targets_.begin - setup.owned.begin),
         codec_(targets_.size()),
@@ -39,6 +40,8 @@ class PackedPathway final : public Pathway {
 
   u64 deliver(const SpikeExchange& spikes, Step step, const Inputs& inputs) override {
     if (++stepsSinceSweep_ >= sweepInterval_) sweep();
+    if (packingStep_ == step) store_.packEarly();
+    if (store_.crowded()) packingStep_ = step + 1;
     enter(step, spikes);
     if (arrivals_.count() == 0) {
       settle();
@@ -83,7 +86,8 @@ class PackedPathway final : public Pathway {
     for (u32 pre = sources.begin; pre < sources.end; ++pre) {
       for (u32 delay = 1; delay <= plan_.horizon; ++delay) {
         for (const Word word : store_[plan_.rowOf(pre, delay)]) {
-          if (isAlive(word)) connections.push_back({pre, targets_.begin + codec_.targetOf(word), delay, weightOf(word)});
+          if (isAlive(word))
+            connections.push_back({pre, targets_.begin + codec_.targetOf(word), delay, weightOf(word)});
         }
       }
     }
@@ -105,7 +109,8 @@ class PackedPathway final : public Pathway {
   void sweep() {
     settle();
     for (Row& row : store_.rows()) {
-      row.size = static_cast<u32>(std::remove_if(row.begin(), row.end(), [&](Word w) { return !isAlive(w); }) - row.begin());
+      row.size =
+          static_cast<u32>(std::remove_if(row.begin(), row.end(), [&](Word w) { return !isAlive(w); }) - row.begin());
     }
     stepsSinceSweep_ = 0;
   }
@@ -234,6 +239,7 @@ class PackedPathway final : public Pathway {
   const PathwayPlan& plan_;
   const PermittedPairs& permitted_;
   InstructionSet instructions_;
+  std::atomic<Step>& packingStep_;
   Range targets_;  // words and the arrays below count from the first of these
   u32 firstInput_;
   DynamicCodec<Word> codec_;

@@ -1,6 +1,7 @@
 // The dynamic connections of one pathway into one shard.
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "cpu/inputs.hpp"
@@ -16,6 +17,8 @@ struct PathwaySetup {
   Range owned;
   InstructionSet instructions;
   MemoryBudget& budget;
+  // When all shards pack their stores. Each doing so in a step of its own would keep the others waiting in turn.
+  std::atomic<Step>& packingStep;
 };
 
 class Pathway {

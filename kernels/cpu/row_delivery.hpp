@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "cpu/byte_flags.hpp"
+#include "cpu/instruction_set.hpp"
 #include "cpu/row_store.hpp"
 
 namespace ranvier::kernels::cpu {
@@ -29,13 +30,14 @@ class RowDelivery {
       addLong(row);
       return;
     }
-    copy.forEachBlock(0, [&](u32 offset, const Word* block) {
-      std::memcpy(&joined_[filled_ + offset], block, Row::kBlock * sizeof(Word));
-    });
-    std::memset(&memberAt_[filled_], static_cast<int>(memberCount_), Row::kSpan);
-    members_[memberCount_++] = {&row, filled_};
-    filled_ += copy.size;
-    if (filled_ > kStretch - Row::kSpan) flush();
+    const u32 first = filled_;
+    Word* const to = &joined_[first];
+    copy.forEachBlock(0, [&](u32 offset, const Word* block) { Row::copyBlock(block, to + offset); });
+    const u32 member = memberCount_++;
+    members_[member] = {&row, first};
+    filled_ = first + copy.size;
+    std::memset(&memberAt_[first], static_cast<int>(member), Row::kSpan);
+    if (first + copy.size > kStretch - Row::kSpan || member + 1 == kMostMembers) flush();
   }
 
   // Returns the number of deliveries.
@@ -45,24 +47,29 @@ class RowDelivery {
   }
 
  private:
-  static constexpr u32 kStretch = 256;
+  static constexpr u32 kStretch = 768;
+  static constexpr u32 kMostMembers = 128;
 
   struct Member {
     Row* row;
     u32 first;
   };
 
+  struct Dead {
+    Row* row;
+    Word* word;
+  };
+
   static void remove(Row& row, Word& dead) { dead = row.words[--row.size]; }
 
   void flush() {
-    std::array<std::pair<Row*, Word*>, kStretch> dead;
-    u64 count = 0;
+    std::array<Dead, kStretch> dead;
+    Dead* end = dead.data();
     deliver(joined_.data(), filled_, [&](u32 i) {
       const Member member = members_[memberAt_[i]];
-      dead[count].first = member.row;
-      dead[count++].second = member.row->words + (i - member.first);
+      *end++ = {member.row, member.row->words + (i - member.first)};
     });
-    for (u64 i = 0; i < count; ++i) remove(*dead[i].first, *dead[i].second);
+    for (const Dead one : std::span(dead.data(), end)) remove(*one.row, *one.word);
     filled_ = memberCount_ = 0;
   }
 
@@ -86,7 +93,10 @@ class RowDelivery {
     const u32 padded = divideRoundingUp(count, kBlock) * kBlock;
     for (u32 i = 0; i < padded; ++i) targets_[i] = codec.targetOf(words[i]);
     for (u64 first = 0; first < padded; first += kBlock) {
-      for (u64 i = first; i < first + kBlock; ++i) { lost_[i] = losses[targets_[i]]; asm(""); }
+      for (u64 i = 0; i < kBlock; ++i) {
+        lost_[first + i] = losses[targets_[first + i]];
+        keepScalar();
+      }
     }
     for (u32 i = 0; i < padded; ++i) {
       const auto weight = codec.weightOf(words[i], lost_[i]);
@@ -130,9 +140,9 @@ class RowDelivery {
   u64 delivered_ = 0;
   u32 filled_ = 0;
   u32 memberCount_ = 0;
-  std::array<Word, kStretch> joined_{};
+  std::array<Word, kStretch> joined_;
   std::array<u8, kStretch> memberAt_;
-  std::array<Member, kStretch> members_;
+  std::array<Member, kMostMembers> members_;
   std::array<u32, kStretch> targets_;
   std::array<Word, kStretch> lost_;
   std::array<Sum, kStretch> weights_{};

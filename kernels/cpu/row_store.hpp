@@ -29,8 +29,19 @@ class RowStore {
   // Makes room in a row for `more` words. Any row may move.
   void reserve(Row& row, u32 more) {
     if (row.size + more > row.capacity) [[unlikely]] {
-      grow(row, more);
+      grow(row, roomFor(row.size + more));
     }
+  }
+
+  // Whether a bank will soon be full.
+  bool crowded() const { return crowded_; }
+
+  // Packs the banks that are well on their way there.
+  void packEarly() {
+    for (u64 index = 0; index < banks_.size(); ++index) {
+      if (banks_[index].free() < banks_[index].spare / 2) pack(index, 0);
+    }
+    crowded_ = false;
   }
 
  private:
@@ -39,38 +50,48 @@ class RowStore {
 
   struct Bank {
     HostArray<Word> words;
+    u64 spare = 0;  // at first
     u64 used = 0;
+
+    u64 free() const { return words.size() - used; }
 
     void take(Row& row, u32 capacity) {
       Word* const place = words.data() + used;
-      std::copy(row.begin(), row.end(), place);
+      for (u32 i = 0; i < row.size; i += Row::kBlock) Row::copyBlock(row.words + i, place + i);
       row.words = place;
       row.capacity = capacity;
       used += capacity;
     }
   };
 
-  [[gnu::noinline]] void grow(Row& row, u32 more) {
-    const u64 bankIndex = static_cast<u64>(&row - rows_.data()) / rowsInBank_;
-    Bank& bank = banks_[bankIndex];
-    const u32 capacity = roomFor(row.size + more);
-    if (bank.used + capacity > bank.words.size()) {
-      const u64 first = bankIndex * rowsInBank_;
-      const std::span<Row> members = rows().subspan(first, std::min(rowsInBank_, rows_.size() - first));
-      u64 room = capacity;
-      for (const Row& member : members) room += roomFor(member.size);
-      // The spare room pays for the next packing, which visits every row.
-      Bank packed{HostArray<Word>(budget_, room + room / 3 + members.size() / 2)};
-      for (Row& member : members) packed.take(member, roomFor(member.size));
-      bank = std::move(packed);
-    }
+  [[gnu::noinline]] void grow(Row& row, u32 capacity) {
+    const u64 index = static_cast<u64>(&row - rows_.data()) / rowsInBank_;
+    Bank& bank = banks_[index];
+    if (bank.free() < capacity) pack(index, capacity);
     bank.take(row, capacity);
+    crowded_ = crowded_ || bank.free() < bank.spare / 16;
+  }
+
+  void pack(u64 index, u64 extra) {
+    const u64 first = index * rowsInBank_;
+    const std::span<Row> members = rows().subspan(first, std::min(rowsInBank_, rows_.size() - first));
+    u64 room = extra;
+    for (const Row& member : members) room += roomFor(member.size);
+    // The spare room pays for the next packing, which visits every row.
+    const u64 spare = room / 3 + members.size() / 2;
+    Bank packed{HostArray<Word>(budget_, room + spare), spare};
+    for (Row& member : members) packed.take(member, roomFor(member.size));
+    // Its pages are touched now, so that no later step waits for them.
+    constexpr u64 kPage = 4096 / sizeof(Word);
+    for (u64 i = packed.used; i < packed.words.size(); i += kPage) packed.words[i] = 0;
+    banks_[index] = std::move(packed);
   }
 
   MemoryBudget& budget_;
   HostArray<Row> rows_;
   u64 rowsInBank_;
   std::vector<Bank> banks_;
+  bool crowded_ = false;
 };
 
 }  // namespace ranvier::kernels::cpu

@@ -20,8 +20,8 @@ Shard::Shard(SharedState& shared, u32 index, const ShardWiring& wiring, const Tr
     if (!drive.empty()) drives_.push_back(drive);
   }
   for (std::size_t i = 0; i < shared.plan.pathways.size(); ++i) {
-    const PathwaySetup setup{shared.plan.pathways[i], wiring.permitted[i], wiring.owned, shared.instructions,
-                             shared.budget};
+    const PathwaySetup setup{shared.plan.pathways[i], wiring.permitted[i], wiring.owned,
+                             shared.instructions,     shared.budget,       shared.packingSteps[i]};
     const bool endsHere = !setup.plan.to.overlap(wiring.owned).empty();
     pathways_.push_back(endsHere ? Pathway::start(setup, state.dynamic[i], shared.spikes, state.step) : nullptr);
   }

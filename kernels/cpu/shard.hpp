@@ -23,6 +23,7 @@ struct SharedState {
   MemoryBudget& budget;
   HostNeurons neurons;
   SpikeExchange spikes;
+  std::vector<std::atomic<Step>> packingSteps;  // for each pathway
 };
 
 class alignas(64) Shard {

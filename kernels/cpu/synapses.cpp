@@ -23,9 +23,8 @@ Synapses::Synapses(const Plan& plan, Range owned, MemoryBudget& budget)
       view_{layout_.format, layout_.lags.data(), starts_.data()} {
   u64* const starts = starts_.data();
   for (const ProjectionPlan& projection : plan.projections) {
-    forEachUnit(plan, projection.pairs, owned, [&](u64 unit) {
-      view_.countUnit(plan_, projection, unit, [&](u64 segment) { ++starts[segment]; });
-    });
+    forEachUnit(plan, projection.pairs, owned,
+                [&](u64 unit) { view_.countUnit(plan_, projection, unit, [&](u64 segment) { ++starts[segment]; }); });
   }
   // Each entry now becomes the end of its segment, and filling backwards leaves it at the start.
   std::partial_sum(starts_.begin(), starts_.end(), starts);

@@ -156,8 +156,9 @@ __device__ bool learnRow(const TrialView& trial, DynamicCodec<Word> codec, const
     const u32 added = __ballot_sync(kAllLanes, isNew);
     if (post != kNoNeuron) {
       const u64 loss = pathway.rule.loss(trial.neurons.spikeCounts[post]);
-      words[isNew ? row.size + rankIn(added) : place] = isNew ? codec.created(pathway.rule, post - pathway.to.begin, loss)
-                                                              : codec.strengthened(pathway.rule, words[place], loss);
+      words[isNew ? row.size + rankIn(added) : place] = isNew
+                                                            ? codec.created(pathway.rule, post - pathway.to.begin, loss)
+                                                            : codec.strengthened(pathway.rule, words[place], loss);
     }
     row.size += __popc(added);
     __syncwarp();

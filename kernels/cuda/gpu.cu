@@ -110,8 +110,14 @@ class GpuTrial final : public Trial {
 
  private:
   TrialView view() const {
-    return {trial_,         neuronView_,       ring_.data(), dynamicSums_.data(),
-            forced_.data(), firedBits_.data(), log_.view(),  dynamic_.view(),
+    return {trial_,
+            neuronView_,
+            ring_.data(),
+            dynamicSums_.data(),
+            forced_.data(),
+            firedBits_.data(),
+            log_.view(),
+            dynamic_.view(),
             progressOnDevice_.data()};
   }
 

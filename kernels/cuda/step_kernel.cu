@@ -76,7 +76,8 @@ class Stepper {
 
   __device__ Sum& sumOf(u32 neuron, u32 channel) const {
     const SynapseView& synapses = circuit_.synapses;
-    return ring_[(position_ * synapses.channels + channel) * synapses.sliceWidth + neuron - (kShared ? owned_.begin : 0)];
+    return ring_[(position_ * synapses.channels + channel) * synapses.sliceWidth + neuron -
+                 (kShared ? owned_.begin : 0)];
   }
 
   __device__ void deliverHardwired() {
@@ -114,8 +115,9 @@ class Stepper {
     forEachActiveRow(circuit_, trial_, step_, head_, [&](const ActiveRow& active) {
       trial_.dynamic.withCodec([&](auto codec) {
         const i64 unit = active.pathway.unit;
-        const u32 living = purgeRow(trial_, codec, active.pathway, active.row,
-                                    [&](u32 post, i64 weight) { atomicAddTo(trial_.dynamicSums + post, weight * unit); });
+        const u32 living = purgeRow(trial_, codec, active.pathway, active.row, [&](u32 post, i64 weight) {
+          atomicAddTo(trial_.dynamicSums + post, weight * unit);
+        });
         if (lane() == 0) sent_ += living;
       });
     });
@@ -224,7 +226,8 @@ __global__ void __launch_bounds__(kMostThreads, 1)
 }
 
 __global__ void __launch_bounds__(kMostThreads)
-    finishLearningKernel(const __grid_constant__ CircuitView circuit, const __grid_constant__ TrialView trial, Step step) {
+    finishLearningKernel(const __grid_constant__ CircuitView circuit, const __grid_constant__ TrialView trial,
+                         Step step) {
   learn(circuit, trial, step, trial.log.spanOf(step), true);
 }
 
@@ -241,7 +244,8 @@ void runSteps(const Plan& plan, const Wiring& wiring, const TrialView& trial, co
   const bool shared = geometry.sharedBytes > 0;
   const bool learning = !plan.pathways.empty();
   auto* const kernel = plan.wideSums ? chooseKernel<i64>(shared, learning) : chooseKernel<i32>(shared, learning);
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(geometry.sharedBytes)));
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(geometry.sharedBytes)));
 
   cudaLaunchAttribute cooperative{};
   cooperative.id = cudaLaunchAttributeCooperative;

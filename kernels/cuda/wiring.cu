@@ -122,7 +122,7 @@ SynapseLayout Wiring::chooseLayout(Options options) {
   constexpr double kShortestSegment = 4;
   constexpr u32 kShortestWindow = 16;
   const u32 neurons = plan_.neuronCount;
-  const double work = neurons + (plan_.expectedConnections + plan_.expectedPairs) / 100;
+  const double work = plan_.workInStep();
   const double wanted = options.blocks > 0 ? options.blocks : work < 4 * kWorkForOneBlock ? 1 : work / kWorkForOneBlock;
   const auto blocks = static_cast<u32>(std::min<double>(wanted, deviceAttribute(cudaDevAttrMultiProcessorCount)));
   const u32 width = view_.blockWidth = divideRoundingUp(neurons, blocks);
@@ -134,7 +134,8 @@ SynapseLayout Wiring::chooseLayout(Options options) {
   const u64 stepBytes = u64{width} * plan_.channels * plan_.sumBytes();
   const u64 fitting = deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) / stepBytes;
   SynapseLayout global(plan_, all, neurons);
-  if (options.ring == Options::Ring::kGlobal || fitting < std::min(global.format.window, kShortestWindow)) return global;
+  if (options.ring == Options::Ring::kGlobal || fitting < std::min(global.format.window, kShortestWindow))
+    return global;
   SynapseLayout shared(plan_, all, width, static_cast<u32>(std::min<u64>(fitting, SynapseLayout::kLongestWindow)));
   const bool tooShort = geometry_.blocks > 1 && !plan_.delays.empty() && shared.meanSegment(plan_) < kShortestSegment;
   if (tooShort && options.ring == Options::Ring::kAutomatic) return global;

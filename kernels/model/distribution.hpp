@@ -64,8 +64,8 @@ inline u64 drawHypergeometric(RandomStream& stream, double draws, double marked,
   const double variance = draws * p * (1 - p) * (total - draws) / std::max(total - 1, 1.0);
   return drawUnimodal(stream, std::max(0.0, draws - others), std::min(draws, marked), draws * p, variance,
                       std::floor((draws + 1) * (marked + 1) / (total + 2)), [&](double k) {
-                        return -math::logFactorial(k) - math::logFactorial(marked - k) -
-                               math::logFactorial(draws - k) - math::logFactorial(others - draws + k);
+                        return -math::logFactorial(k) - math::logFactorial(marked - k) - math::logFactorial(draws - k) -
+                               math::logFactorial(others - draws + k);
                       });
 }
 

@@ -38,9 +38,7 @@ RANVIER_HD inline double log(double x) {
   return power * kLn2High + (logRatioSeries((mantissa - 1) / (mantissa + 1)) + power * kLn2Low);
 }
 
-RANVIER_HD inline double log1p(double x) {
-  return std::fabs(x) < 0.25 ? logRatioSeries(x / (2 + x)) : log(1 + x);
-}
+RANVIER_HD inline double log1p(double x) { return std::fabs(x) < 0.25 ? logRatioSeries(x / (2 + x)) : log(1 + x); }
 
 // (exp(x) - 1) / x for |x| < 0.35.
 RANVIER_HD inline double exprelSeries(double x) {

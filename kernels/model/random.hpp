@@ -38,7 +38,8 @@ struct RandomKey {
   RANVIER_HD RandomBlock block(u32 unit, u64 position, u32 page = 0) const {
     const philox4x32_ctr_t counter{{unit, static_cast<u32>(position), static_cast<u32>(position >> 32) | trial << 8,
                                     static_cast<u32>(purpose) << 28 | page << 20 | part}};
-    const philox4x32_ctr_t out = philox4x32(counter, (philox4x32_key_t{{static_cast<u32>(seed), static_cast<u32>(seed >> 32)}}));
+    const philox4x32_ctr_t out =
+        philox4x32(counter, (philox4x32_key_t{{static_cast<u32>(seed), static_cast<u32>(seed >> 32)}}));
     return {out.v[0], out.v[1], out.v[2], out.v[3]};
   }
 };

@@ -100,7 +100,8 @@ class ReferenceTrial final : public Trial {
   void deliver() {
     for (const u32 delay : wiring_.delays) {
       for (const u32 pre : spikes_.at(step_ - delay)) {
-        for (const Connection& connection : std::ranges::equal_range(wiring_.rows[pre], delay, {}, &Connection::delay)) {
+        for (const Connection& connection :
+             std::ranges::equal_range(wiring_.rows[pre], delay, {}, &Connection::delay)) {
           add(connection.post, connection.weight);
           ++synapticEvents_;
         }
@@ -165,7 +166,8 @@ class ReferenceCircuit final : public Circuit {
     budget.require(bytes);
     lease_ = Lease(budget, static_cast<u64>(bytes));
     wireProjections(plan, wiring_);
-    for (const PathwayPlan& pathway : plan.pathways) wiring_.permitted.push_back(permittedSources(plan.view(), pathway));
+    for (const PathwayPlan& pathway : plan.pathways)
+      wiring_.permitted.push_back(permittedSources(plan.view(), pathway));
   }
 
   WiringCounts counts() const override { return wiring_.counts; }

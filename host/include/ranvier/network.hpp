@@ -149,8 +149,8 @@ struct Current {
 struct Stimulus {
   std::string to{};
   std::variant<SpikeTimes, Poisson, Current> source{};
-  std::vector<Neuron> neurons{};   // empty: all
-  std::optional<Value> weight{};   // without one, events force spikes
+  std::vector<Neuron> neurons{};  // empty: all
+  std::optional<Value> weight{};  // without one, events force spikes
   double start = 0;
   double stop = kInfinity;
   std::optional<double> repeat{};  // the period

@@ -19,7 +19,7 @@ enum class Simd : std::uint8_t { kAuto, kBaseline, kAvx2, kAvx512 };
 
 struct SimulationOptions {
   Device device = Device::kAuto;
-  std::uint32_t threads = 0;      // 0: as many as help
+  std::uint32_t threads = 0;  // 0: as many as help
   Simd simd = Simd::kAuto;
   std::uint64_t memoryLimit = 0;  // bytes; 0: 80% of what is available
 };
@@ -53,7 +53,7 @@ struct DynamicConnection {
 
 struct Statistics {
   std::uint64_t neurons = 0;
-  std::uint64_t connections = 0;  // hardwired
+  std::uint64_t connections = 0;   // hardwired
   std::uint64_t raisedDelays = 0;  // drawn below one step, and made one step
   std::uint64_t dynamicConnections = 0;
   std::uint64_t spikes = 0;

@@ -1,0 +1,168 @@
+// Every back end, in every form, must leave exactly the state and the record that the reference does.
+#include <fmt/format.h>
+
+#include <bit>
+#include <functional>
+
+#include "cpu/cpu.hpp"
+#include "reference/reference.hpp"
+#include "simulation/input_scheduler.hpp"
+#include "support/devices.hpp"
+#include "support/networks.hpp"
+
+namespace ranvier::test {
+namespace {
+
+using namespace kernels;
+
+struct Backend {
+  std::string name;
+  std::function<std::unique_ptr<Circuit>(const Plan&, MemoryBudget&)> build;
+  cpu::InstructionSet needs = cpu::InstructionSet::kBaseline;
+};
+
+Backend referenceBackend() { return {"Reference", reference::build}; }
+
+std::vector<Backend> fastBackends() {
+  std::vector<Backend> all;
+  for (const auto& [name, set] :
+       {std::pair("Baseline", cpu::InstructionSet::kBaseline), std::pair("Avx2", cpu::InstructionSet::kAvx2),
+        std::pair("Avx512", cpu::InstructionSet::kAvx512)}) {
+    for (const u32 threads : {1, 2, 5}) {
+      const cpu::Options options{threads, set};
+      all.push_back({fmt::format("Cpu{}With{}Threads", name, threads),
+                     [options](const Plan& plan, MemoryBudget& budget) { return cpu::build(plan, budget, options); },
+                     set});
+    }
+  }
+  using Ring = gpu::Options::Ring;
+  for (const auto& form : {std::pair("Gpu", gpu::Options{}), std::pair("GpuSharedRing", gpu::Options{3, Ring::kShared}),
+                           std::pair("GpuGlobalRing", gpu::Options{4, Ring::kGlobal})}) {
+    all.push_back(
+        {form.first, [form](const Plan& plan, MemoryBudget& budget) { return gpu::build(plan, budget, form.second); }});
+  }
+  return all;
+}
+
+struct Result {
+  TrialState state;
+  std::vector<SpikeEvent> spikes;
+  std::vector<u64> voltageBits;
+};
+
+// Runs on from a result in batches of the given lengths.
+Result runOn(const Circuit& circuit, const Blueprint& blueprint, Result result, const std::vector<Step>& batches) {
+  const std::unique_ptr<Trial> trial = circuit.start(result.state);
+  InputScheduler inputs(blueprint);
+  for (const Step steps : batches) {
+    BatchOutput output;
+    trial->advance({steps, inputs.events(trial->step(), trial->step() + steps), true, blueprint.probeInterval}, output);
+    EXPECT_FALSE(output.failure);
+    result.spikes.insert(result.spikes.end(), output.spikes.begin(), output.spikes.end());
+    for (const double voltage : output.voltages) result.voltageBits.push_back(std::bit_cast<u64>(voltage));
+  }
+  result.state = trial->save();
+  return result;
+}
+
+Result runOn(const Backend& backend, const Blueprint& blueprint, Result from, const std::vector<Step>& batches) {
+  MemoryBudget budget(u64{1} << 32);
+  return runOn(*backend.build(blueprint.plan, budget), blueprint, std::move(from), batches);
+}
+
+Result startOf(const Blueprint& blueprint) { return {blueprint.initial, {}, {}}; }
+
+void expectSame(const Result& got, const Result& want) {
+  EXPECT_TRUE(got.spikes == want.spikes) << got.spikes.size() << " spikes against " << want.spikes.size();
+  EXPECT_TRUE(got.voltageBits == want.voltageBits);
+  EXPECT_EQ(got.state.synapticEvents, want.state.synapticEvents);
+  EXPECT_TRUE(got.state.dynamic == want.state.dynamic);
+  EXPECT_TRUE(got.state == want.state);
+}
+
+class Equivalence : public testing::TestWithParam<Backend> {
+ protected:
+  void SetUp() override {
+    if (GetParam().name.starts_with("Gpu")) SKIP_WITHOUT_GPU();
+    if (GetParam().needs > cpu::bestInstructionSet()) GTEST_SKIP() << "this processor lacks the instruction set";
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Of, Equivalence, testing::ValuesIn(fastBackends()),
+                         [](const auto& info) { return info.param.name; });
+
+TEST_P(Equivalence, AChaoticNetworkThatLearnsGivesTheSameBits) {
+  const Blueprint blueprint = makeBlueprint(chaoticNetwork());
+  const Result want = runOn(referenceBackend(), blueprint, startOf(blueprint), {2000});
+  ASSERT_GT(want.spikes.size(), 2000);
+  ASSERT_GT(want.state.dynamic[0].size(), 1000);
+  expectSame(runOn(GetParam(), blueprint, startOf(blueprint), {700, 1, 1299}), want);
+}
+
+TEST_P(Equivalence, AStaticNetworkWithLongDelaysGivesTheSameBits) {
+  Network network = chaoticNetwork();
+  network.pathways.clear();
+  for (Projection& projection : network.projections) projection.delay = Uniform{0.7, 3};
+  const Blueprint blueprint = makeBlueprint(network);
+  expectSame(runOn(GetParam(), blueprint, startOf(blueprint), {3, 497}),
+             runOn(referenceBackend(), blueprint, startOf(blueprint), {500}));
+}
+
+TEST_P(Equivalence, RandomNetworksGiveTheSameBitsHoweverTheRunIsHandedOver) {
+  const u64 first = 100 * static_cast<u64>(testing::UnitTest::GetInstance()->random_seed() * GTEST_FLAG_GET(shuffle));
+  for (u64 seed = first; seed < first + 25; ++seed) {
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    const Blueprint blueprint = makeBlueprint(randomNetwork(seed));
+    const auto cut = static_cast<Step>(1 + seed % 30);
+    Result result = runOn(GetParam(), blueprint, startOf(blueprint), {cut, 1});
+    result = runOn(referenceBackend(), blueprint, result, {9});
+    result = runOn(GetParam(), blueprint, result, {2, 68 - cut});
+    expectSame(result, runOn(referenceBackend(), blueprint, startOf(blueprint), {80}));
+  }
+}
+
+TEST_P(Equivalence, StepsAndCountsGoOnPast32Bits) {
+  const Blueprint blueprint = makeBlueprint(chaoticNetwork());
+  Result late = startOf(blueprint);
+  late.state.step = (Step{1} << 32) - 150;
+  late.state.synapticEvents = (u64{1} << 32) - 5;
+  std::ranges::fill(late.state.neurons.spikeCounts, (u64{1} << 32) - 1);
+  const Result want = runOn(referenceBackend(), blueprint, late, {300});
+  ASSERT_GT(want.spikes.back().step, Step{1} << 32);
+  expectSame(runOn(GetParam(), blueprint, late, {300}), want);
+}
+
+TEST_P(Equivalence, TrialsShareOneCircuitAndDiffer) {
+  const Blueprint first = makeBlueprint(chaoticNetwork());
+  const Blueprint other = makeBlueprint(chaoticNetwork(), ~u64{0}, 17);
+  MemoryBudget budget(u64{1} << 32);
+  const std::unique_ptr<Circuit> circuit = GetParam().build(first.plan, budget);
+  const Result got = runOn(*circuit, first, startOf(other), {100});
+  expectSame(got, runOn(referenceBackend(), other, startOf(other), {100}));
+  EXPECT_FALSE(got.spikes == runOn(*circuit, first, startOf(first), {100}).spikes);
+}
+
+TEST(Reference, TheChaoticNetworkIsChaotic) {
+  const Blueprint blueprint = makeBlueprint(chaoticNetwork());
+  Result nudged = startOf(blueprint);
+  nudged.state.neurons.variables[0] += 0.5;
+  const auto lastSpikes = [&](const Result& from) {
+    return runOn(referenceBackend(), blueprint, from, {2000}).state.recentSpikes;
+  };
+  const std::vector<SpikeEvent> plain = lastSpikes(startOf(blueprint));
+  std::vector<SpikeEvent> common;
+  std::ranges::set_intersection(plain, lastSpikes(nudged), std::back_inserter(common));
+  EXPECT_LT(5 * common.size(), plain.size());
+}
+
+// A change here changes what users get from their seeds, and needs an entry in CHANGELOG.md.
+TEST(Reference, ASeedGivesWhatItAlwaysGave) {
+  const Blueprint blueprint = makeBlueprint(chaoticNetwork());
+  const Result result = runOn(referenceBackend(), blueprint, startOf(blueprint), {1000});
+  EXPECT_EQ(result.spikes.size(), 1687);
+  EXPECT_EQ(result.state.synapticEvents, 130377);
+  EXPECT_EQ(result.voltageBits.back(), 13856616443651833999U);
+}
+
+}  // namespace
+}  // namespace ranvier::test

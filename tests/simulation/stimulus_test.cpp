@@ -1,0 +1,99 @@
+#include <cmath>
+#include <numeric>
+
+#include "support/devices.hpp"
+#include "support/networks.hpp"
+
+namespace ranvier::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::ThrowsMessage;
+
+ON_EVERY_DEVICE(Stimuli);
+
+Network cellsWith(std::vector<Stimulus> stimuli, std::uint32_t size = 1) {
+  return {.populations = {thresholdCells("cells", size)}, .stimuli = std::move(stimuli)};
+}
+
+TEST_P(Stimuli, PoissonCountsHaveTheRightMeanAndVariance) {
+  constexpr double kNeurons = 1000;
+  constexpr double kSteps = 20;
+  for (const double perStep : {0.02, 0.5, 7.0, 2000.0}) {
+    // These neurons neither leak nor fire, so each voltage counts its events.
+    const Population counters =
+        lifCells("cells", kNeurons, "delta", {{"tau_m", 1e15}, {"v_threshold", 1e9}, {"v_rest", 0}});
+    Simulation simulation = start(
+        {.populations = {counters}, .stimuli = {{.to = "cells", .source = Poisson{1000 * perStep}, .weight = 1}}});
+    simulation.run(kSteps);
+    const double expected = kSteps * perStep;
+    double mean = 0;
+    double variance = 0;
+    for (const double count : simulation.voltages("cells")) {
+      mean += count / kNeurons;
+      variance += (count - expected) * (count - expected) / kNeurons;
+    }
+    EXPECT_NEAR(mean, expected, 4 * std::sqrt(expected / kNeurons));
+    EXPECT_NEAR(variance, expected, 0.25 * expected);
+  }
+}
+
+TEST_P(Stimuli, PoissonEventsWithoutAWeightForceSpikes) {
+  const auto spikes =
+      static_cast<double>(spikesOf(cellsWith({{.to = "cells", .source = Poisson{500}}}, 100), 100).size());
+  EXPECT_NEAR(spikes, 10000 * (1 - std::exp(-0.5)), 200);
+  EXPECT_THAT(spikesOf(cellsWith({{.to = "cells", .source = Poisson{0}}}, 100), 100), IsEmpty());
+}
+
+TEST_P(Stimuli, StartStopAndRepeatGateEveryKind) {
+  Stimulus stimulus{.to = "cells", .neurons = {2}, .start = 7, .stop = 9, .repeat = 5, .cycles = 3};
+  for (const auto& source : {decltype(stimulus.source)(Poisson{1e5}), {Current{1}}, {SpikeTimes{{6, 7, 8, 9}}}}) {
+    stimulus.source = source;
+    const std::vector<Spike> spikes = spikesOf(cellsWith({stimulus}, 4), 40);
+    EXPECT_THAT(timesOf(spikes, 0, 2), ElementsAre(7, 8, 12, 13, 17, 18));
+    EXPECT_EQ(spikes.size(), 6);
+  }
+}
+
+TEST_P(Stimuli, CurrentsAddUpAndEndWhereverARunIsCut) {
+  const Network network = cellsWith({{.to = "cells", .source = Current{0.3}, .start = 2, .stop = 6},
+                                     {.to = "cells", .source = Current{0.7}, .repeat = 2, .cycles = 2}});
+  Simulation simulation = start(network);
+  for (int step = 0; step < 9; ++step) simulation.step();
+  EXPECT_THAT(timesOf(simulation.takeSpikes(), 0), ElementsAre(2, 3));
+  EXPECT_THAT(timesOf(spikesOf(network, 9), 0), ElementsAre(2, 3));
+}
+
+TEST_P(Stimuli, ListedValuesFollowTheOrderOfTheListedNeurons) {
+  const Stimulus current{.to = "cells", .source = Current{std::vector{1.0, 0.0}}, .neurons = {3, 1}};
+  EXPECT_THAT(spikesOf(cellsWith({current}, 4), 1), ElementsAre(Spike{0, 0, 3}));
+}
+
+TEST_P(Stimuli, ASimulationCanBeFedByNameBetweenSteps) {
+  Network network = cellsWith({{.to = "cells", .source = Current{0.5}}}, 2);
+  network.populations[0].names = {"left", "right"};
+  Simulation simulation = start(network);
+  simulation.fire("cells", "right");
+  simulation.step(2);
+  simulation.setCurrent("cells", "left", 0.5);
+  simulation.step(2);
+  simulation.setCurrent("cells", 0, 0);
+  simulation.step(2);
+  EXPECT_EQ(simulation.time(), 6);
+  EXPECT_THAT(simulation.takeSpikes(), ElementsAre(Spike{0, 0, 1}, Spike{2, 0, 0}, Spike{3, 0, 0}));
+  EXPECT_THAT(simulation.takeSpikes(), IsEmpty());
+  EXPECT_THAT(simulation.spikeCounts("cells"), ElementsAre(2, 1));
+  EXPECT_THAT([&] { simulation.fire("cells", "lift"); }, ThrowsMessage<InputError>(HasSubstr("nearest is \"left\"")));
+  EXPECT_THAT([&] { simulation.fire("cells", 2); }, ThrowsMessage<InputError>(HasSubstr("are 0 to 1")));
+  EXPECT_THAT([&] { simulation.run(0.2); }, ThrowsMessage<InputError>(HasSubstr("rounds to zero steps")));
+}
+
+TEST_P(Stimuli, ForcingIgnoresTheRefractoryTimeAndRestartsIt) {
+  const Network network{.populations = {thresholdCells("cells", 1, 0, 3)}, .stimuli = {forcedAt("cells", {1, 1, 2})}};
+  EXPECT_THAT(timesOf(spikesOf(network, 11), 0), ElementsAre(0, 1, 2, 6, 10));
+}
+
+}  // namespace
+}  // namespace ranvier::test
