@@ -57,7 +57,13 @@ int main() {
   ranvier::Network network;
   network.populations.push_back(
       {.name = "cells", .size = kNeurons, .model = "threshold", .parameters = {{"threshold", 7}, {"refractory", 3}}});
-  network.pathways.push_back({.from = "cells", .to = "cells", .horizon = 5, .initialWeight = 0.1, .strengthen = 0.1, .weaken = 0.05, .maxWeight = 1});
+  network.pathways.push_back({.from = "cells",
+                              .to = "cells",
+                              .horizon = 5,
+                              .initialWeight = 0.1,
+                              .strengthen = 0.1,
+                              .weaken = 0.05,
+                              .maxWeight = 1});
   // The first round is a test, so the lessons start after it.
   network.stimuli.push_back({.to = "cells", .source = ranvier::Poisson{3}, .start = round, .stop = round + training});
   for (double start = round; ranvier::SpikeTimes lesson : sequences) {

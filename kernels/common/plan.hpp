@@ -151,7 +151,9 @@ struct Plan {
   u32 sumBytes() const { return wideSums ? 8 : 4; }
 
   // A rough measure of one step for one neuron at a usual firing rate, in neuron updates.
-  double workOf(const PopulationPlan& population) const { return 1 + population.expectedInputs * 0.02 * std::min(dt, 1.0); }
+  double workOf(const PopulationPlan& population) const {
+    return 1 + population.expectedInputs * 0.02 * std::min(dt, 1.0);
+  }
 
   double workInStep() const {
     double work = 0;

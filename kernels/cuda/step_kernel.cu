@@ -225,7 +225,7 @@ __global__ void __launch_bounds__(kMostThreads, 1)
   }
 }
 
-__global__ void __launch_bounds__(kMostThreads)
+__global__ void __launch_bounds__(kMostThreads, 1)
     finishLearningKernel(const __grid_constant__ CircuitView circuit, const __grid_constant__ TrialView trial,
                          Step step) {
   learn(circuit, trial, step, trial.log.spanOf(step), true);
