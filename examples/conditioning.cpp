@@ -37,8 +37,9 @@ void runExperiment(double horizon, const Names& cues, const std::vector<Names>& 
     }
     simulation.step(10);
     fmt::print("{:<14}{:>10}", fmt::to_string(fmt::join(stimulated, ", ")), simulation.spikeCounts("C")[0] - before);
-    for (std::size_t pathway = 0; pathway < cues.size(); ++pathway)
+    for (std::size_t pathway = 0; pathway < cues.size(); ++pathway) {
       fmt::print("{:>12}", weightsOf(simulation, pathway));
+    }
     fmt::print("\n");
   }
 }

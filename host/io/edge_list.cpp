@@ -48,9 +48,10 @@ Column findAmong(const Table& table, const Keys& keys, std::string_view option) 
 }
 
 Columns columnsUnderHeader(Table& table, const ImportOptions& options) {
-  Columns columns{*findAmong(table, keysFor(options.pre, kPreKeys), "--pre"),
-                  *findAmong(table, keysFor(options.post, kPostKeys), "--post"), std::nullopt,
-                  findAmong(table, kDelayKeys, ""), findAmong(table, kTypeKeys, "")};
+  const Column pre = findAmong(table, keysFor(options.pre, kPreKeys), "--pre");
+  const Column post = findAmong(table, keysFor(options.post, kPostKeys), "--post");
+  if (!pre || !post) table.fail("the header does not name both neurons");
+  Columns columns{*pre, *post, std::nullopt, findAmong(table, kDelayKeys, ""), findAmong(table, kTypeKeys, "")};
   if (options.weight == "none") return columns;
   columns.weight = options.weight.empty() ? findAmong(table, kWeightKeys, "--weight") : table.column(options.weight);
   if (columns.weight || !table.next()) return columns;
@@ -73,16 +74,18 @@ Columns columnsWithoutHeader(Table& table, const ImportOptions& options) {
   table.assumeNoHeader();
   table.next();
   for (const std::string& given : {options.pre, options.post}) {
-    if (!given.empty() && !parseIndex(given))
+    if (!given.empty() && !parseIndex(given)) {
       table.fail(fmt::format("there is no header with a column {}", inQuotes(given)));
+    }
   }
   const bool numbered = !options.pre.empty() && !options.post.empty();
   if (!numbered && table.columnCount() > 3) failUnknown();
   Columns columns;
   if (!options.pre.empty()) columns.pre = table.column(options.pre);
   if (!options.post.empty()) columns.post = table.column(options.post);
-  if (options.weight.empty() && table.columnCount() > 3)
+  if (options.weight.empty() && table.columnCount() > 3) {
     table.fail("say with --weight which column, if not \"none\", is the weight");
+  }
   if (options.weight.empty() && table.columnCount() == 3) columns.weight = 3 - columns.pre - columns.post;
   if (!options.weight.empty() && options.weight != "none") columns.weight = table.column(options.weight);
   if (!numbered && columns.weight && !table.holdsNumber(*columns.weight)) failUnknown();

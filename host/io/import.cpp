@@ -38,9 +38,12 @@ double twoDigits(double value) { return std::stod(fmt::format("{:.1e}", value));
 
 class Calibration {
  public:
-  Calibration(Network& network, const SimulationOptions& options) : network_(network), options_(options) {
-    // Large networks average over their neurons instead of over time.
-    network.duration = std::clamp(2e5 / static_cast<double>(network.populations[0].names.size()), 200.0, 2000.0);
+  Calibration(Network& network, const SimulationOptions& options)
+      : network_(network),
+        options_(options),
+        // Large networks average over their neurons instead of over time.
+        duration_(std::clamp(2e5 / static_cast<double>(network.populations[0].names.size()), 200.0, 2000.0)) {
+    network.duration = duration_;
   }
 
   // Excitation tips into a seizure all at once, so the scale stays well below the highest that was seen to be calm.
@@ -71,7 +74,7 @@ class Calibration {
   Rates tryScale(double scale) {
     network_.projections[0].weightScale = scale;
     Simulation simulation(network_, options_);
-    simulation.run(*network_.duration);
+    simulation.run(duration_);
     const Statistics statistics = simulation.statistics();
     seconds += statistics.runSeconds;
     device = simulation.device();
@@ -85,6 +88,7 @@ class Calibration {
  private:
   Network& network_;
   const SimulationOptions& options_;
+  double duration_;
 };
 
 void countPairs(const EdgeList& list, ImportReport& report) {

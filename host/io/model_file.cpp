@@ -63,8 +63,9 @@ class ModelReader {
     if (table == nullptr || table->pre.empty()) return projection;
     for (const auto& [key, inFile] :
          {std::pair("weight", !table->weight.empty()), std::pair("delay", !table->delay.empty())}) {
-      if (inFile && section.has(key))
+      if (inFile && section.has(key)) {
         section.fail(key, fmt::format("{} is a column of {} too", key, table->origin.file));
+      }
       if (!inFile && !section.has(key)) {
         section.fail("file",
                      fmt::format("{} has no column \"{}\"; add one, or set {} here", table->origin.file, key, key));
@@ -131,8 +132,9 @@ class ModelReader {
     if (key == "in_degree") return InDegree{static_cast<std::uint32_t>(section.whole(*key, INT32_MAX))};
     if (key == "out_degree") return OutDegree{static_cast<std::uint32_t>(section.whole(*key, INT32_MAX))};
     if (key == "count") return Count{section.whole(*key, std::uint64_t{1} << 52)};
-    if (key == "file")
+    if (key == "file") {
       return readConnections(section.path(*key), scope(section, "from"), scope(section, "to"), columns);
+    }
     section.flag(*key);
     return key == "one_to_one" ? Rule(OneToOne{}) : Rule(AllToAll{});
   }

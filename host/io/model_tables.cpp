@@ -31,8 +31,9 @@ u32 neuronIn(Table& table, std::size_t column, const NeuronScope& scope) {
   }
   if (found) return *found;
   const std::optional<kernels::u64> index = takesIndices ? parseIndex(text) : std::nullopt;
-  if (!index || *index >= size)
+  if (!index || *index >= size) {
     table.fail(fmt::format("{} is none of the {} neurons of the populations", inQuotes(text), size));
+  }
   return static_cast<u32>(*index);
 }
 
@@ -80,8 +81,9 @@ ConnectionTable readConnections(const std::filesystem::path& file, const NeuronS
     connections.origin.rowLines.push_back(table.line());
   }
   // An earlier run may have learnt nothing on this pathway.
-  if (anyRow && connections.pre.empty() && !dynamic)
+  if (anyRow && connections.pre.empty() && !dynamic) {
     table.fail("no row has these populations in its columns from and to");
+  }
   return connections;
 }
 

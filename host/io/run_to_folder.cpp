@@ -33,8 +33,11 @@ class NeuronCells {
 class Recorder {
  public:
   Recorder(const Network& network, ResultFolder& folder)
-      : network_(network), folder_(folder), cells_(network.populations.begin(), network.populations.end()) {
-    spikes_.emplace(folder.draft("spikes.csv")).write("time,population,neuron\n");
+      : network_(network),
+        folder_(folder),
+        cells_(network.populations.begin(), network.populations.end()),
+        spikes_(folder.draft("spikes.csv")) {
+    spikes_.write("time,population,neuron\n");
     if (!network.record.voltages.empty()) {
       voltages_.emplace(folder.draft("voltages.csv")).write("time,population,neuron,v\n");
     }
@@ -42,9 +45,10 @@ class Recorder {
 
   void drain(Simulation& simulation) {
     for (const Spike& spike : simulation.takeSpikes()) {
-      spikes_->write(times_(spike.time), ',');
-      cells_[spike.population].write(*spikes_, spike.neuron, '\n');
+      spikes_.write(times_(spike.time), ',');
+      cells_[spike.population].write(spikes_, spike.neuron, '\n');
     }
+    if (!voltages_) return;
     for (const VoltageSample& sample : simulation.takeVoltages()) {
       voltages_->write(times_(sample.time), ',');
       cells_[sample.population].write(*voltages_, sample.neuron, ',');
@@ -53,7 +57,7 @@ class Recorder {
   }
 
   void close() {
-    spikes_->close();
+    spikes_.close();
     if (voltages_) voltages_->close();
   }
 
@@ -83,7 +87,7 @@ class Recorder {
   const Network& network_;
   ResultFolder& folder_;
   std::vector<NeuronCells> cells_;
-  std::optional<OutputFile> spikes_;
+  OutputFile spikes_;
   std::optional<OutputFile> voltages_;
   NumberTexts times_;
   NumberTexts values_;

@@ -213,8 +213,10 @@ void Table::assumeNoHeader() {
     for (int row = 0; row < kRowsAtTop && (start = cursor_, splitRow(false)); row += cells_.empty() ? 0 : 1) {
       if (cells_.size() < 2 || isSkipped()) continue;
       Shape& shape = shapes.try_emplace(cells_.size(), Shape{0, start}).first->second;
-      if (++shape.rows <= mostRows || (separator == ' ' && best != 0 && best != ' ' && 2 * mostRows > shape.rows))
+      ++shape.rows;
+      if (shape.rows <= mostRows || (separator == ' ' && best != 0 && best != ' ' && 2 * mostRows > shape.rows)) {
         continue;
+      }
       mostRows = shape.rows;
       best = separator;
       width = cells_.size();
@@ -241,8 +243,9 @@ std::optional<std::size_t> Table::findColumn(std::string_view name) const {
   const std::string key = columnKey(name);
   const auto found = std::ranges::find(keys_, key);
   if (found == keys_.end()) return std::nullopt;
-  if (std::ranges::count(keys_, key) > 1)
+  if (std::ranges::count(keys_, key) > 1) {
     throw InputError(file_, headerLine_, "two columns are called " + inQuotes(name));
+  }
   return static_cast<std::size_t>(found - keys_.begin());
 }
 
@@ -283,14 +286,14 @@ double Table::number(std::size_t column) {
   const std::string_view given = text(column);
   const char mark = decimalMarkOf(given);
   const std::optional<double> value = parseNumber(given, mark);
-  const auto refuse = [&](std::string_view problem) {
-    fail(fmt::format("{} in column {} {}", inQuotes(given), inQuotes(headings_[column]), problem));
+  const auto about = [&](std::string_view problem) {
+    return fmt::format("{} in column {} {}", inQuotes(given), inQuotes(headings_[column]), problem);
   };
-  if (!value) refuse("is not a finite number");
+  if (!value) fail(about("is not a finite number"));
   if (given.find(mark) == std::string_view::npos) return *value;
-  if (decimalMark_ != 0 && decimalMark_ != mark) refuse("has another decimal mark than the numbers before it");
+  if (decimalMark_ != 0 && decimalMark_ != mark) fail(about("has another decimal mark than the numbers before it"));
   if (mark == ',' && decimalMark_ == 0 && separator_ != ';' && couldBeThousands(given)) {
-    refuse("could be a fraction or thousands; write it with a point, or without the comma");
+    fail(about("could be a fraction or thousands; write it with a point, or without the comma"));
   }
   decimalMark_ = mark;
   return *value;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "io/table.hpp"
 #include "network/place.hpp"
@@ -21,8 +22,9 @@ void refuseDeepKeys(std::string_view text, const std::filesystem::path& file) {
     const char c = text[i];
     if (c == '"' || c == '\'' || c == '#') {
       const std::array<char, 2> ends{c == '#' ? '\n' : c, '\n'};
-      while (i + 1 < text.size() && text[i + 1] != ends[0] && text[i + 1] != ends[1])
+      while (i + 1 < text.size() && text[i + 1] != ends[0] && text[i + 1] != ends[1]) {
         i += c == '"' && text[i + 1] == '\\' ? 2 : 1;
+      }
       if (i + 1 < text.size() && text[i + 1] != '\n') ++i;
     }
     if (c == '\n') ++line;
@@ -105,7 +107,7 @@ double Section::number(std::string_view key) const {
 
 std::uint64_t Section::whole(std::string_view key, std::uint64_t most) const {
   const std::optional<std::int64_t> value = at(key).is_number() ? at(key).value<std::int64_t>() : std::nullopt;
-  if (!value || *value < 0 || static_cast<std::uint64_t>(*value) > most) {
+  if (!value || *value < 0 || std::cmp_greater(*value, most)) {
     failType(key, fmt::format("a whole number from 0 to {}", most));
   }
   return static_cast<std::uint64_t>(*value);
@@ -148,7 +150,7 @@ std::vector<std::string> Section::texts(std::string_view key) const {
     values.push_back(node.is_string() ? node.as_string()->get() : std::to_string(node.as_integer()->get()));
   };
   if (const toml::array* list = at(key).as_array()) {
-    std::for_each(list->begin(), list->end(), add);
+    for (const toml::node& node : *list) add(node);
   } else {
     add(at(key));
   }
@@ -181,8 +183,9 @@ std::vector<Section> Section::sections(std::string_view key) const {
   std::vector<Section> found;
   if (!has(key)) return found;
   const toml::array* list = at(key).as_array();
-  if (list == nullptr || !(list->empty() || list->is_array_of_tables()))
+  if (list == nullptr || !(list->empty() || list->is_array_of_tables())) {
     failType(key, fmt::format("written [[{}]]", key));
+  }
   for (const toml::node& node : *list) found.emplace_back(*node.as_table(), file_);
   return found;
 }

@@ -43,8 +43,9 @@ Directory::Directory(std::span<const Population> populations) {
     if (!population.names.empty() && population.names.size() != size) {
       place.at("size").fail(fmt::format("size is {}, but there are {} names", size, population.names.size()));
     }
-    if (first + size > kMostNeurons)
+    if (first + size > kMostNeurons) {
       place.at("size").fail(fmt::format("a network has at most {} neurons", kMostNeurons));
+    }
 
     Entry& entry = entries_.emplace_back();
     entry.neurons = {static_cast<u32>(first), static_cast<u32>(first + size)};

@@ -48,7 +48,7 @@ std::vector<Connection> checkPreloaded(Lowering& lowering, const ConnectionTable
     connections.push_back({pathway.from.begin + table.pre[row], pathway.to.begin + table.post[row],
                            static_cast<u32>(steps), static_cast<i64>(row)});
   }
-  std::ranges::stable_sort(connections, {}, identityOf);
+  std::ranges::sort(connections, {}, [](const Connection& c) { return std::pair(identityOf(c), c.weight); });
   if (const auto twice = std::ranges::adjacent_find(connections, {}, identityOf); twice != connections.end()) {
     place.row(table.origin, "connections", static_cast<std::size_t>(std::next(twice)->weight))
         .fail("an earlier row has the same pre, post and delay");

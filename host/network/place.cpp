@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "model/math.hpp"
 #include "model/random.hpp"
@@ -89,7 +90,7 @@ kernels::Step Place::someSteps(double ms, double dt) const {
 
 kernels::u32 Place::delaySteps(double ms, double dt) const {
   const kernels::Step count = someSteps(ms, dt);
-  if (count > kLongestDelay) {
+  if (std::cmp_greater(count, kLongestDelay)) {
     fail(fmt::format("{} of {} ms is {} steps, and the most is {}", key_, ms, count, kLongestDelay));
   }
   return static_cast<kernels::u32>(count);

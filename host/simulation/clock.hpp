@@ -10,7 +10,8 @@ namespace ranvier {
 class Clock {
  public:
   explicit Clock(double dt) : ticks_(dt) {
-    for (double scale = 1; scale <= 1e9; scale *= 10) {
+    for (kernels::i64 power = 1; power <= 1'000'000'000; power *= 10) {
+      const auto scale = static_cast<double>(power);
       if (std::rint(dt * scale) / scale != dt) continue;
       ticks_ = std::rint(dt * scale);
       ticksInMs_ = scale;

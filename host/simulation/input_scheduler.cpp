@@ -13,8 +13,9 @@ using namespace kernels;
 template <class Visitor>
 void forEachRepetition(const Schedule& schedule, Step first, Step end, Visitor visit) {
   const Step skipped = std::max<Step>(first - schedule.start, 0) / schedule.period * schedule.period;
-  for (Step start = schedule.start + skipped; start < std::min(end, schedule.end); start += schedule.period)
+  for (Step start = schedule.start + skipped; start < std::min(end, schedule.end); start += schedule.period) {
     visit(start);
+  }
 }
 
 }  // namespace
@@ -26,7 +27,7 @@ InputScheduler::InputScheduler(const Blueprint& blueprint) : blueprint_(blueprin
       shares_.push_back({stimulus.neurons[place], index, valueAt(stimulus.amplitudes, place)});
     }
   }
-  std::ranges::stable_sort(shares_, {}, &CurrentShare::neuron);
+  std::ranges::sort(shares_, {}, [](const CurrentShare& share) { return std::pair(share.neuron, share.stimulus); });
 }
 
 void InputScheduler::setCurrent(u32 neuron, double current) {

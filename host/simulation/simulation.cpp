@@ -133,9 +133,10 @@ class Simulation::Implementation {
 
     std::string message = fmt::format("at {} ms the run needed more memory than it can have (the limit is {})",
                                       where.time, formatBytes(static_cast<double>(engine.budget->limit())));
-    std::vector<u64> counts;
-    for (u32 pathway = 0; pathway < plan.pathways.size(); ++pathway)
-      counts.push_back(engine.trial->countDynamic(pathway));
+    std::vector<u64> counts(plan.pathways.size());
+    for (u32 pathway = 0; pathway < plan.pathways.size(); ++pathway) {
+      counts[pathway] = engine.trial->countDynamic(pathway);
+    }
     if (const auto largest = std::ranges::max_element(counts); largest != counts.end()) {
       const PathwayPlan& pathway = plan.pathways[static_cast<std::size_t>(largest - counts.begin())];
       message += fmt::format(

@@ -57,8 +57,9 @@ RANVIER_HD inline Outcome updateNeuron(const PlanView& plan, const NeuronView& n
     using Model = decltype(model);
     const auto& constants = plan.constantsOf<Model>(population, neuron);
     NeuronInput input{.current = neurons.current[neuron]};
-    for (u32 channel = 0; channel < Model::kChannels; ++channel)
+    for (u32 channel = 0; channel < Model::kChannels; ++channel) {
       input.sums[channel] = static_cast<double>(sums[channel]);
+    }
     NeuronState state = neurons.load<Model>(neuron);
     const bool fires = stepNeuron<Model>(constants, state, input, step == 0) || forced;
     const Outcome outcome = fires ? fireNeuron<Model>(constants, neurons, neuron, state) : Outcome::kQuiet;

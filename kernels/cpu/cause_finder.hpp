@@ -112,8 +112,9 @@ class CauseFinder {
       if (horizon <= 8) {
         addBits(source, 0, static_cast<u32>(item >> 32));  // the mark is the whole mask
       } else {
-        for (u32 byte = 0; byte < maskBytes_; ++byte)
+        for (u32 byte = 0; byte < maskBytes_; ++byte) {
           addBits(source, byte * 8, masks_[u64{source} * maskBytes_ + byte]);
+        }
       }
     }
     waiting_ += added;

@@ -38,8 +38,9 @@ class HostArray {
 
 // Asks for the cache lines of the `bytes` from `first`. GCC would drop a call that does nothing else.
 [[gnu::always_inline]] inline void prefetch(const void* first, std::size_t bytes) {
-  for (std::size_t offset = 0; offset < bytes; offset += 64)
+  for (std::size_t offset = 0; offset < bytes; offset += 64) {
     __builtin_prefetch(static_cast<const char*>(first) + offset);
+  }
 }
 
 }  // namespace ranvier::kernels::cpu

@@ -11,7 +11,9 @@ namespace {
 template <class Model, class Sum, class ConstantsOf, class CurrentOf>
 void stepEach(u64 count, NeuronView state, std::array<Sum*, Model::kChannels> sums, u8* firing, bool firstStep,
               ConstantsOf constantsOf, CurrentOf currentOf) {
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
   for (u64 i = 0; i < count; ++i) {
     NeuronInput input{.current = currentOf(i)};
     for (u32 channel = 0; channel < Model::kChannels; ++channel) {

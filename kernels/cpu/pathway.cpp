@@ -1,7 +1,6 @@
 #include "cpu/pathway.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "cpu/arrivals.hpp"
 #include "cpu/cause_finder.hpp"
@@ -28,7 +27,7 @@ class PackedPathway final : public Pathway {
         marks_(setup.budget, targets_.size()),
         buckets_(plan_),
         arrivals_(plan_, setup.budget) {
-    if (!plan_.permitsAll()) finder_.emplace(plan_, setup.budget);
+    if (!plan_.permitsAll()) finder_ = std::make_unique<CauseFinder>(plan_, setup.budget);
     for (const Connection& connection : connections) {
       if (!targets_.contains(connection.post)) continue;
       Row& row = store_[plan_.rowOf(connection.pre, connection.delay)];
@@ -86,8 +85,9 @@ class PackedPathway final : public Pathway {
     for (u32 pre = sources.begin; pre < sources.end; ++pre) {
       for (u32 delay = 1; delay <= plan_.horizon; ++delay) {
         for (const Word word : store_[plan_.rowOf(pre, delay)]) {
-          if (isAlive(word))
+          if (isAlive(word)) {
             connections.push_back({pre, targets_.begin + codec_.targetOf(word), delay, weightOf(word)});
+          }
         }
       }
     }
@@ -252,7 +252,7 @@ class PackedPathway final : public Pathway {
   HostArray<u8> marks_;  // zero between uses
   SourceBuckets buckets_;
   Arrivals arrivals_;
-  std::optional<CauseFinder> finder_;  // unless all pairs are permitted
+  std::unique_ptr<CauseFinder> finder_;  // unless all pairs are permitted
   std::vector<u32> fired_;
 };
 

@@ -211,7 +211,7 @@ template <class Sum, bool kShared, bool kLearning>
 __global__ void __launch_bounds__(kMostThreads, 1)
     stepKernel(const __grid_constant__ CircuitView circuit, const __grid_constant__ TrialView trial,
                const __grid_constant__ LaunchView launch) {
-  extern __shared__ i64 sharedWords[];
+  extern __shared__ i64 sharedWords[];  // NOLINT(modernize-avoid-c-arrays): CUDA has no other way
   Sum* const shared = reinterpret_cast<Sum*>(sharedWords);
   const auto slots = static_cast<u32>(circuit.synapses.slotCount());
   Sum* const global = reinterpret_cast<Sum*>(trial.ring) + (kShared ? u64{blockIdx.x} * slots : 0);

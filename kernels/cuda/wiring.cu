@@ -134,8 +134,9 @@ SynapseLayout Wiring::chooseLayout(Options options) {
   const u64 stepBytes = u64{width} * plan_.channels * plan_.sumBytes();
   const u64 fitting = deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) / stepBytes;
   SynapseLayout global(plan_, all, neurons);
-  if (options.ring == Options::Ring::kGlobal || fitting < std::min(global.format.window, kShortestWindow))
+  if (options.ring == Options::Ring::kGlobal || fitting < std::min(global.format.window, kShortestWindow)) {
     return global;
+  }
   SynapseLayout shared(plan_, all, width, static_cast<u32>(std::min<u64>(fitting, SynapseLayout::kLongestWindow)));
   const bool tooShort = geometry_.blocks > 1 && !plan_.delays.empty() && shared.meanSegment(plan_) < kShortestSegment;
   if (tooShort && options.ring == Options::Ring::kAutomatic) return global;

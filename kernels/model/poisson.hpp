@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <vector>
 
@@ -40,7 +41,7 @@ struct PoissonTable {
     while (mass.back() > kNegligible) mass.push_back(mass.back() * mean / static_cast<double>(least + mass.size()));
     std::partial_sum(mass.begin(), mass.end(), mass.begin());
     for (const double below : mass) {
-      const auto bound = static_cast<u64>(below / mass.back() * 0x1p32 + 0.5);
+      const auto bound = static_cast<u64>(std::llround(below / mass.back() * 0x1p32));
       if (bound == 0) ++least;
       if (bound > 0 && bound >> 32 == 0) bounds.push_back(static_cast<u32>(bound));
     }

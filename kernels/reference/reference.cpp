@@ -166,8 +166,9 @@ class ReferenceCircuit final : public Circuit {
     budget.require(bytes);
     lease_ = Lease(budget, static_cast<u64>(bytes));
     wireProjections(plan, wiring_);
-    for (const PathwayPlan& pathway : plan.pathways)
+    for (const PathwayPlan& pathway : plan.pathways) {
       wiring_.permitted.push_back(permittedSources(plan.view(), pathway));
+    }
   }
 
   WiringCounts counts() const override { return wiring_.counts; }

@@ -56,8 +56,9 @@ TEST_F(Command, RunWritesItsThreeFiles) {
                                 {"rates", {{"p", 250}}}, {"dynamic_connections", 0},
                                 {"resumed_from_ms", 0},  {"connections_by_rank", {2}}};
   for (const auto& item : expected.items()) EXPECT_EQ(summary()[item.key()], item.value()) << item.key();
-  for (const char* key : {"run_seconds", "build_seconds", "realtime_factor", "peak_bytes"})
+  for (const char* key : {"run_seconds", "build_seconds", "realtime_factor", "peak_bytes"}) {
     EXPECT_GT(summary()[key], 0);
+  }
 }
 
 TEST_F(Command, OptionsOverrideTheFileAndUnrecordedSpikesStillCount) {

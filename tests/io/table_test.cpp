@@ -30,8 +30,7 @@ TEST(Table, FilesAsPeopleSaveThemGiveTheCleanResult) {
            "time,neuron\n1.5,AVAL\n-20,7\n",
            "time,neuron\r\n1.5,AVAL\r\n-20,7",
            "time,neuron\r1.5,AVAL\r-20,7\r",
-           "\xEF\xBB\xBFTime (ms), NEURON \n 1.5 , AVAL\xC2\xA0\n\xE2\x88\x92"
-           "20,7.0\n",
+           "\xEF\xBB\xBFTime (ms), NEURON \n 1.5 , AVAL\xC2\xA0\n\xE2\x88\x92\x32\x30,7.0\n",
            "sep=;\ntime;neuron\n1,5;AVAL\n-20;7\n",
            "time\tneuron\n1,5\tAVAL\n-2e1\t7\n",
            "time|neuron\n+1.5|AVAL\n-20|7\n",
@@ -55,7 +54,7 @@ TEST(Table, WhatIsWrongOrAmbiguousIsRefusedWithItsLine) {
            {"time,neuron\n1 ms,2\n", R"(t.csv:2: "1 ms" in column "time" is not a finite number)"},
            {"time,neuron\nnan,2\n", "is not a finite number"},
            {"time,neuron\n\"1,234\",2\n", "could be a fraction or thousands"},
-           {"time;neuron\n1,5;2\n1.234;2\n", "t.csv:3: \"1.234\" in column \"time\" has another decimal mark"},
+           {"time;neuron\n1,5;2\n1.234;2\n", R"(t.csv:3: "1.234" in column "time" has another decimal mark)"},
            {"time,neuron\n1,\"2\n", "t.csv:2: a quoted cell is not closed"},
            {"time,neuron\n1,7.20576E+17\n", "t.csv:2: the id \"7.20576E+17\" was rounded"},
            {std::string("\xFF\xFEt\0i\0", 6), "t.csv: is not UTF-8 text"},

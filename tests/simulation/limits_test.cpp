@@ -76,7 +76,7 @@ TEST_P(Limits, ARunawayPathwayStopsAtTheMemoryLimitAndKeepsItsRecord) {
       .stimuli = {{.to = "wild", .source = Poisson{10}}}};
   Simulation simulation = start(network, 1'500'000);
   const auto namesTheCause = ThrowsMessage<MemoryError>(
-      AllOf(ContainsRegex("at [0-9]+ ms"), HasSubstr("pathway from \"wild\" to \"wild\""), HasSubstr("1.5 MB")));
+      AllOf(ContainsRegex("at [0-9]+ ms"), HasSubstr(R"(pathway from "wild" to "wild")"), HasSubstr("1.5 MB")));
   EXPECT_THAT([&] { simulation.run(2000); }, namesTheCause);
   EXPECT_THAT([&] { simulation.step(); }, namesTheCause);
   ASSERT_GT(simulation.time(), 10);

@@ -13,7 +13,7 @@
   }
 
 #define ON_EVERY_DEVICE(Suite)                                                                         \
-  using Suite = ::ranvier::test::DeviceTest;                                                           \
+  using Suite = ::ranvier::test::DeviceTest; /* NOLINT(bugprone-macro-parentheses): a name */          \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values(Device::kReference, Device::kCpu, Device::kGpu), \
                            ::ranvier::test::deviceName)
 
