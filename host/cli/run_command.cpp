@@ -81,6 +81,10 @@ void run(const Arguments& arguments) {
   Network network = readModel(arguments.model);
   network.seed = arguments.common.seed.value_or(network.seed);
   if (arguments.duration) {
+    if (*arguments.duration < network.dt / 2) {
+      throw InputError(
+          fmt::format("--duration: {} ms rounds to zero steps at dt = {}", *arguments.duration, network.dt));
+    }
     network.duration = arguments.duration;
     network.origin.keyLines.erase("duration");
   }

@@ -88,8 +88,11 @@ Columns columnsWithoutHeader(Table& table, const ImportOptions& options) {
   }
   if (options.weight.empty() && table.columnCount() == 3) columns.weight = 3 - columns.pre - columns.post;
   if (!options.weight.empty() && options.weight != "none") columns.weight = table.column(options.weight);
-  if (!numbered && columns.weight && !table.holdsNumber(*columns.weight)) failUnknown();
-  columns.firstRowInDoubt = !numbered && !columns.weight && !table.holdsNumber(columns.pre);
+  const bool wordsFirst = !table.holdsNumber(columns.pre);
+  if (!numbered && wordsFirst && columns.weight && !table.holdsNumber(*columns.weight)) failUnknown();
+  // pandas numbers the columns that have no names.
+  const bool countsColumns = table.cell(0) == "0" && table.cell(1) == "1" && table.next() && !table.holdsNumber(0);
+  columns.firstRowInDoubt = !numbered && (countsColumns || (wordsFirst && !columns.weight));
   table.rewind();
   return columns;
 }
@@ -141,6 +144,9 @@ EdgeList readEdgeList(const std::filesystem::path& file, const ImportOptions& op
   Table table(file);
   EdgeList list;
   const Columns columns = chooseColumns(table, options, list.assumptions);
+  if (!std::ranges::all_of(table.headings(), isUtf8)) {
+    table.fail("the header is not UTF-8 text; save the file as UTF-8");
+  }
   ConnectionTable& edges = list.edges;
   edges.origin.file = table.file();
   NameIndex names;
@@ -166,7 +172,7 @@ EdgeList readEdgeList(const std::filesystem::path& file, const ImportOptions& op
   };
   if (columns.firstRowInDoubt && !appearsAgain(edges.pre[0]) && !appearsAgain(edges.post[0])) {
     throw InputError(table.file(), edges.origin.rowLines[0],
-                     "is this row a header or a connection? Name its columns with --pre and --post, or pass "
+                     "is this row a header or a connection? Remove it if it is a header, or pass "
                      "--pre 1 --post 2 if it is a connection");
   }
 

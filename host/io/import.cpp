@@ -19,7 +19,7 @@ constexpr double kDelay = 1;
 constexpr double kDuration = 1000;
 // Alone, this drive makes a neuron with the default parameters fire at a few Hz.
 constexpr double kDriveRate = 500;
-constexpr double kDriveWeight = 1.8;
+constexpr double kDriveWeight = 250;
 
 // Activity counts as calm up to these: the mean rate over that of unconnected neurons, and any one neuron's rate.
 constexpr double kMostGain = 2.5;
@@ -27,7 +27,7 @@ constexpr double kHighestRate = 100;
 
 Network networkOf(EdgeList& list, std::uint64_t seed) {
   Network network{.dt = kDt, .seed = seed};
-  network.populations = {{.name = "neurons", .model = "lif", .synapse = "delta", .names = std::move(list.names)}};
+  network.populations = {{.name = "neurons", .model = "lif", .synapse = "current", .names = std::move(list.names)}};
   network.projections.push_back({.from = "neurons", .to = "neurons", .rule = std::move(list.edges), .delay = kDelay});
   network.stimuli = {{.to = "neurons", .source = Poisson{kDriveRate}, .weight = kDriveWeight}};
   network.record.spikes = false;
@@ -53,9 +53,12 @@ class Calibration {
                                                [](double weight) { return std::fabs(weight); });
     const double alone = tryScale(0).mean;
     if (total == 0) return 1;
+    if (!(total > 1e-200 && total < 1e200)) {
+      throw InputError(edges.origin.file, 0, "the weights are too large or too small to scale");
+    }
     const double meanInput = total / static_cast<double>(network_.populations[0].names.size());
-    double calm = 0.05 / meanInput;  // in mV, for one spike of every source
-    double wild = 200 / meanInput;
+    double calm = 5 / meanInput;  // in pA, for one spike of every source
+    double wild = 25000 / meanInput;
     while (wild > 1.15 * calm) {
       const double middle = twoDigits(std::sqrt(calm) * std::sqrt(wild));
       const Rates rates = tryScale(middle);
@@ -150,7 +153,7 @@ seed = {}
 
 [populations.neurons]
 model = "lif"
-synapse = "delta"
+synapse = "current"
 size = {}
 names = "neurons.csv"
 
@@ -158,7 +161,7 @@ names = "neurons.csv"
 from = "neurons"
 to = "neurons"
 file = "edges.csv"
-weight_scale = {}  # mV for each unit of the file's weights
+weight_scale = {}  # pA for each unit of the file's weights
 {}
 [[stimuli]]  # background noise
 to = "neurons"
@@ -185,7 +188,7 @@ ImportReport importEdgeList(const std::filesystem::path& file, const ImportOptio
   const double scale = calibration.findScale();
   const double rate = calibration.tryScale(scale).mean;
   report.assumptions.push_back(fmt::format(
-      "Cells are leaky integrate-and-fire neurons under Poisson noise. A weight of 1 is {} mV, at which they fire at "
+      "Cells are leaky integrate-and-fire neurons under Poisson noise. A weight of 1 is {} pA, at which they fire at "
       "about {:.1f} Hz.",
       scale, rate));
 

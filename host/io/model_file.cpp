@@ -17,6 +17,12 @@ std::vector<std::string> withRuleKeys(std::vector<std::string> keys) {
   return keys;
 }
 
+// NEST's names for parameters, which spelling alone would not lead to ours.
+const std::map<std::string, std::string> kNestNames{
+    {"E_L", "v_rest"},   {"V_th", "v_threshold"},   {"V_m", "v_init"},         {"t_ref", "refractory"},
+    {"I_e", "i_offset"}, {"tau_syn_ex", "tau_exc"}, {"tau_syn_in", "tau_inh"},
+};
+
 Population readPopulation(const Section& section, const std::string& name) {
   Population population{.name = name, .origin = section.origin()};
   for (const std::string& key : section.keys()) {
@@ -28,6 +34,8 @@ Population readPopulation(const Section& section, const std::string& name) {
       population.synapse = section.text(key);
     } else if (key == "names") {
       population.names = section.holdsText(key) ? readNames(section.path(key)) : section.texts(key);
+    } else if (kNestNames.contains(key)) {
+      section.fail(key, unknownName("key", key, std::array{kNestNames.at(key)}));
     } else if (std::ranges::count(populationKeys(), key) == 0) {
       section.fail(key, unknownName("key", key, populationKeys()));
     } else {
@@ -183,7 +191,18 @@ Network readModel(const std::filesystem::path& file) {
   }
   const ModelReader reader(network);
   for (const Section& section : top.sections("projections")) network.projections.push_back(reader.projection(section));
-  for (const Section& section : top.sections("pathways")) network.pathways.push_back(reader.pathway(section));
+  for (const Section& section : top.sections("pathways")) {
+    Pathway pathway = reader.pathway(section);
+    const auto preloadsTheSame = [&](const Pathway& other) {
+      return other.from == pathway.from && other.to == pathway.to &&
+             other.connections.origin.file == pathway.connections.origin.file;
+    };
+    if (section.has("connections") && std::ranges::any_of(network.pathways, preloadsTheSame)) {
+      section.fail("connections",
+                   "an earlier pathway between these populations takes the same rows; give each its own file");
+    }
+    network.pathways.push_back(std::move(pathway));
+  }
   for (const Section& section : top.sections("stimuli")) network.stimuli.push_back(reader.stimulus(section));
   if (top.has("record")) network.record = readRecording(top.section("record"));
   return network;

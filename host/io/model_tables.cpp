@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "io/table.hpp"
 
 namespace ranvier {
@@ -9,45 +11,85 @@ namespace {
 
 using kernels::u32;
 
-u32 neuronIn(Table& table, std::size_t column, const NeuronScope& scope) {
-  const Directory& directory = scope.directory;
-  const std::string_view text = table.neuron(column);
-  if (scope.populations.size() == 1) {
-    const std::optional<u32> found = directory.find(scope.populations[0], text);
-    if (!found) table.fail(directory.whyUnknown(scope.populations[0], text));
-    return *found;
-  }
-
-  std::optional<u32> found;
-  bool takesIndices = true;
-  u32 size = 0;
-  for (const u32 population : scope.populations) {
-    if (const std::optional<u32> own = directory.findName(population, text)) {
-      if (found) table.fail(fmt::format("two of the populations have a neuron {}", inQuotes(text)));
-      found = size + *own;
-    }
-    takesIndices = takesIndices && directory.takesIndices(population);
-    size += directory.neuronsOf(population).size();
-  }
-  if (found) return *found;
-  const std::optional<kernels::u64> index = takesIndices ? parseIndex(text) : std::nullopt;
-  if (!index || *index >= size) {
-    table.fail(fmt::format("{} is none of the {} neurons of the populations", inQuotes(text), size));
-  }
-  return static_cast<u32>(*index);
-}
-
-// Picks one population's rows out of an earlier run's results.
-class PopulationFilter {
+// A column of neurons, and perhaps one of their populations, as an earlier run's results have.
+class NeuronColumn {
  public:
-  PopulationFilter(const Table& table, std::string_view heading, const NeuronScope& scope)
-      : column_(table.findColumn(heading)), name_(scope.directory.nameOf(scope.populations[0])) {}
+  NeuronColumn(Table& table, std::string_view heading, std::string_view populationHeading, const NeuronScope& scope)
+      : table_(table),
+        directory_(scope.directory),
+        populations_(scope.populations),
+        column_(table.column(heading)),
+        populationColumn_(table.findColumn(populationHeading)) {
+    for (const u32 population : populations_) {
+      firsts_.push_back(firsts_.back() + directory_.neuronsOf(population).size());
+    }
+  }
 
-  bool admits(const Table& table) const { return !column_ || table.text(*column_) == name_; }
+  // Whether the row is about one of the scope's populations.
+  bool admitsRow() {
+    if (!populationColumn_) return true;
+    const std::string_view name = table_.text(*populationColumn_);
+    const auto found =
+        std::ranges::find(populations_, name, [&](u32 p) -> std::string_view { return directory_.nameOf(p); });
+    member_ = static_cast<std::size_t>(found - populations_.begin());
+    if (found == populations_.end() && strangerLine_ == 0 && !directory_.hasPopulation(name)) {
+      stranger_ = name;
+      strangerLine_ = table_.line();
+    }
+    return found != populations_.end();
+  }
+
+  // For when no row was admitted: that is no accident if the table is about other populations of this network.
+  void refuseStrangers() const {
+    if (strangerLine_ == 0) return;
+    throw InputError(table_.file(), strangerLine_,
+                     fmt::format("no row is about population {}, and the model has none called {}",
+                                 inQuotes(directory_.nameOf(populations_[0])), inQuotes(stranger_)));
+  }
+
+  // In the scope's joined list.
+  u32 index() {
+    if (!populationColumn_ && populations_.size() > 1) return indexInAll();
+    const u32 population = populations_[member_];
+    std::optional<u32> found = directory_.findName(population, table_.text(column_));
+    if (!found) found = directory_.find(population, table_.neuron(column_));
+    if (!found) table_.fail(directory_.whyUnknown(population, table_.neuron(column_)));
+    return firsts_[member_] + *found;
+  }
 
  private:
-  std::optional<std::size_t> column_;
-  const std::string& name_;
+  u32 indexInAll() {
+    std::optional<u32> found = findInAll(table_.text(column_));
+    if (!found) found = findInAll(table_.neuron(column_));
+    if (found) return *found;
+    const std::optional<kernels::u64> index = parseIndex(table_.neuron(column_));
+    const bool takesIndices = std::ranges::all_of(populations_, [&](u32 p) { return directory_.takesIndices(p); });
+    if (!takesIndices || !index || *index >= firsts_.back()) {
+      table_.fail(fmt::format("{} is none of the {} neurons of the populations", inQuotes(table_.text(column_)),
+                              firsts_.back()));
+    }
+    return static_cast<u32>(*index);
+  }
+
+  std::optional<u32> findInAll(std::string_view name) const {
+    std::optional<u32> found;
+    for (std::size_t member = 0; member < populations_.size(); ++member) {
+      const std::optional<u32> own = directory_.findName(populations_[member], name);
+      if (own && found) table_.fail(fmt::format("two of the populations have a neuron {}", inQuotes(name)));
+      if (own) found = firsts_[member] + *own;
+    }
+    return found;
+  }
+
+  Table& table_;
+  const Directory& directory_;
+  const std::vector<u32>& populations_;
+  std::size_t column_;
+  std::optional<std::size_t> populationColumn_;
+  std::vector<u32> firsts_{0};
+  std::size_t member_ = 0;  // the row's population
+  std::string stranger_;
+  std::uint64_t strangerLine_ = 0;
 };
 
 }  // namespace
@@ -55,34 +97,28 @@ class PopulationFilter {
 ConnectionTable readConnections(const std::filesystem::path& file, const NeuronScope& from, const NeuronScope& to,
                                 ConnectionColumns columns) {
   Table table(file);
-  const bool dynamic = columns == ConnectionColumns::kDynamic;
-  if (dynamic) {
+  if (columns == ConnectionColumns::kDynamic) {
     table.requireHeader({"pre", "post", "delay", "weight"});
   } else {
     table.requireHeader({"pre", "post"});
   }
-  const std::size_t pre = table.column("pre");
-  const std::size_t post = table.column("post");
+  NeuronColumn pre(table, "pre", "from", from);
+  NeuronColumn post(table, "post", "to", to);
   const auto weight = columns == ConnectionColumns::kPairs ? std::nullopt : table.findColumn("weight");
   const auto delay = columns == ConnectionColumns::kPairs ? std::nullopt : table.findColumn("delay");
-  const PopulationFilter sources(table, "from", from);
-  const PopulationFilter targets(table, "to", to);
-  const bool filters = from.populations.size() == 1 && to.populations.size() == 1;
 
   ConnectionTable connections{.origin = {table.file()}};
-  bool anyRow = false;
   while (table.next()) {
-    anyRow = true;
-    if (filters && !(sources.admits(table) && targets.admits(table))) continue;
-    connections.pre.push_back(neuronIn(table, pre, from));
-    connections.post.push_back(neuronIn(table, post, to));
+    if (!pre.admitsRow() || !post.admitsRow()) continue;
+    connections.pre.push_back(pre.index());
+    connections.post.push_back(post.index());
     if (weight) connections.weight.push_back(table.number(*weight));
     if (delay) connections.delay.push_back(table.number(*delay));
     connections.origin.rowLines.push_back(table.line());
   }
-  // An earlier run may have learnt nothing on this pathway.
-  if (anyRow && connections.pre.empty() && !dynamic) {
-    table.fail("no row has these populations in its columns from and to");
+  if (connections.pre.empty()) {
+    pre.refuseStrangers();
+    post.refuseStrangers();
   }
   return connections;
 }
@@ -91,20 +127,15 @@ SpikeTimes readSpikeTimes(const std::filesystem::path& file, const NeuronScope& 
   Table table(file);
   table.requireHeader({"time", "neuron"});
   const std::size_t time = table.column("time");
-  const std::size_t neuron = table.column("neuron");
-  const PopulationFilter filter(table, "population", to);
+  NeuronColumn neuron(table, "neuron", "population", to);
   SpikeTimes spikes{.origin = {table.file()}};
-  bool anyRow = false;
   while (table.next()) {
-    anyRow = true;
-    if (!filter.admits(table)) continue;
+    if (!neuron.admitsRow()) continue;
     spikes.times.push_back(table.number(time));
-    spikes.neurons.push_back(neuronIn(table, neuron, to));
+    spikes.neurons.push_back(neuron.index());
     spikes.origin.rowLines.push_back(table.line());
   }
-  if (anyRow && spikes.times.empty()) {
-    table.fail(fmt::format("no row has {} in its column population", inQuotes(to.directory.nameOf(to.populations[0]))));
-  }
+  if (spikes.times.empty()) neuron.refuseStrangers();
   return spikes;
 }
 

@@ -16,9 +16,10 @@ struct NeuronScope {
 enum class ConnectionColumns : std::uint8_t {
   kPairs,      // pre, post
   kHardwired,  // and weight and delay, where there are such columns
-  kDynamic,    // and both of those; with `from` and `to`, rows of other populations are left out
+  kDynamic,    // and both of those
 };
 
+// With columns `from` and `to`, rows of other populations are left out.
 ConnectionTable readConnections(const std::filesystem::path& file, const NeuronScope& from, const NeuronScope& to,
                                 ConnectionColumns columns);
 

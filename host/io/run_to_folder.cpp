@@ -143,6 +143,7 @@ RunReport runToFolder(const Network& network, const RunOptions& options) {
   ResultFolder folder(options.output, label.empty() ? "run" : label, {"spikes.csv", "voltages.csv", "connections.csv"},
                       filesOf(network));
   Simulation simulation(network, options.simulation);
+  if (options.progress) options.progress(0);
   Recorder recorder(network, folder);
 
   RunReport report;

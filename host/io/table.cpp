@@ -98,7 +98,9 @@ std::string columnKey(std::string_view name) {
   return key;
 }
 
-Table::Table(const std::filesystem::path& file) : file_(file.string()), text_(readText(file)) {}
+Table::Table(const std::filesystem::path& file) : file_(file.string()), text_(readText(file)) {
+  if (text_.starts_with("%%MatrixMarket")) throw InputError(file_, 1, "this is a Matrix Market file, not a table");
+}
 
 bool Table::atRowEnd() const {
   return cursor_.offset == text_.size() || text_[cursor_.offset] == '\n' || text_[cursor_.offset] == '\r';
@@ -159,28 +161,52 @@ bool Table::splitRow(bool strict) {
   return true;
 }
 
-// A name may begin with #, so a comment needs a space after it, or too few cells to be a row.
+// A row such as "#b,c,4" is not skipped: its name may really begin with #.
 bool Table::isSkipped() const {
-  if (cells_.empty()) return true;
-  return rowBeginsWithHash_ && (cells_[0] == "#" || cells_[0].starts_with("# ") || cells_.size() < columnCount());
+  if (cells_.empty() || cells_[0].starts_with("```")) return true;
+  return rowBeginsWithHash_ && (cells_[0] == "#" || cells_[0].starts_with("# ") || cells_[0].starts_with("##") ||
+                                (cells_.size() == 1 && columnCount() != 1));
 }
 
-bool Table::findHeader(const std::function<bool(std::span<const std::string>)>& accepts) {
-  for (const char separator : kSeparators) {
-    separator_ = separator;
-    cursor_ = {};
-    for (int row = 0; row < kRowsAtTop && splitRow(false); row += cells_.empty() ? 0 : 1) {
-      if (separator == ' ' && !cells_.empty() && cells_[0] == "#") cells_.erase(cells_.begin());  // as NumPy writes it
-      keys_.clear();
-      std::ranges::transform(cells_, std::back_inserter(keys_), columnKey);
-      if (!accepts(keys_)) continue;
-      headings_.assign(cells_.begin(), cells_.end());
-      headerLine_ = rowLine_;
-      firstRow_ = cursor_;
-      return true;
-    }
+// Any sentence splits into words, so a header made of words must be as wide as the row under it.
+bool Table::nextRowConfirmsHeader() {
+  if (std::ranges::count(keys_, "") > 0) return false;
+  const Cursor start = cursor_;
+  while (splitRow(false) && isSkipped()) {
+  }
+  const bool confirms = isSkipped() || cursor_.offset == start.offset || cells_.size() == keys_.size();
+  cursor_ = start;
+  return confirms;
+}
+
+bool Table::findHeaderAmong(bool comments, const HeaderTest& accepts) {
+  cursor_ = {};
+  for (int row = 0; row < kRowsAtTop && splitRow(false); ++row) {
+    if (cells_.empty() || rowBeginsWithHash_ != comments) continue;
+    if (cells_[0] == "#" && separator_ == ' ') cells_.erase(cells_.begin());
+    keys_.clear();
+    std::ranges::transform(cells_, std::back_inserter(keys_), columnKey);
+    if (!accepts(keys_)) continue;
+    std::vector<std::string> headings(cells_.begin(), cells_.end());
+    const std::uint64_t line = rowLine_;
+    if ((comments || separator_ == ' ') && !nextRowConfirmsHeader()) continue;
+    headings_ = std::move(headings);
+    rowLine_ = headerLine_ = line;
+    firstRow_ = cursor_;
+    return true;
   }
   keys_.clear();
+  return false;
+}
+
+// NumPy writes its header as a comment.
+bool Table::findHeader(const HeaderTest& accepts) {
+  for (const bool comments : {false, true}) {
+    for (const char separator : kSeparators) {
+      separator_ = separator;
+      if (findHeaderAmong(comments, accepts)) return true;
+    }
+  }
   return false;
 }
 
@@ -226,10 +252,10 @@ void Table::assumeNoHeader() {
   if (best == 0) throw InputError(file_, 1, "there are no rows with two or more columns");
   separator_ = best;
 
-  // What stands above may be a title, but a number there means a row of data that lacks a cell.
+  // What stands above may be a title, unless it looks like a row that lacks a cell or has too many.
   for (cursor_ = {}; cursor_.offset < firstRow_.offset && splitRow(false);) {
-    if (isSkipped() || cells_.size() < 2 || (separator_ == ' ' && !holdsNumber(0))) continue;
-    if (holdsNumber(0) || cells_.size() + 1 >= width) {
+    if (isSkipped() || cells_.size() < 2) continue;
+    if (holdsNumber(0) || holdsNumber(cells_.size() - 1) || cells_.size() + 1 == width) {
       fail(fmt::format("this row has {} cells, but most have {}; if it is a title, begin it with \"# \"", cells_.size(),
                        width));
     }
@@ -265,6 +291,12 @@ void Table::rewind() { cursor_ = firstRow_; }
 bool Table::next() {
   while (splitRow(true)) {
     if (isSkipped()) continue;
+    if (rowBeginsWithHash_) {
+      fail("is this a comment or a name? Put a space after the # of a comment, or quote the name");
+    }
+    if (headerLine_ > 0 && std::ranges::equal(cells_, headings_) && columnCount() > 1) {
+      fail("this row repeats the header");
+    }
     if (cells_.size() > columnCount()) {
       fail(fmt::format("this row has {} cells, but the table has {} columns", cells_.size(), columnCount()));
     }

@@ -22,12 +22,14 @@ std::string columnKey(std::string_view name);
 
 class Table {
  public:
+  using HeaderTest = std::function<bool(std::span<const std::string>)>;
+
   explicit Table(const std::filesystem::path& file);
   Table(const Table&) = delete;
   Table& operator=(const Table&) = delete;
 
   // Looks near the top for a row whose column keys `accepts`, and makes it the header.
-  bool findHeader(const std::function<bool(std::span<const std::string>)>& accepts);
+  bool findHeader(const HeaderTest& accepts);
 
   // Finds the header that has all of `names`, or fails.
   void requireHeader(std::initializer_list<std::string_view> names);
@@ -62,6 +64,8 @@ class Table {
     std::uint64_t line = 1;
   };
 
+  bool findHeaderAmong(bool comments, const HeaderTest& accepts);
+  bool nextRowConfirmsHeader();
   bool splitRow(bool strict);
   bool takeQuotedCell();
   void takePlainCell();

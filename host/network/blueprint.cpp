@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include "common/memory_budget.hpp"
 #include "network/lowering.hpp"
 
 namespace ranvier {
 namespace {
 
 // The plan's tables, the first state, and a back end's copy of that.
-constexpr double kBytesForEachNeuron = 100;
+constexpr u64 kBytesForEachNeuron = 100;
 
 void lowerRecording(const Network& network, Blueprint& blueprint) {
   Plan& plan = blueprint.plan;
@@ -59,9 +58,10 @@ Blueprint makeBlueprint(const Network& network, u64 memoryLimit, u32 trial) {
   plan.dt = network.dt;
   plan.neuronCount = blueprint.directory.neuronCount();
   blueprint.initial.trial = trial;
-  MemoryBudget(memoryLimit).require(kBytesForEachNeuron * plan.neuronCount);
+  MemoryBudget budget(memoryLimit);
 
-  Lowering lowering{network, blueprint, plan, WeightScales(network.populations.size())};
+  Lowering lowering{network, blueprint, plan, WeightScales(network.populations.size()),
+                    Lease(budget, kBytesForEachNeuron * plan.neuronCount)};
   std::vector<Completion> completions;
   const auto lowerAll = [&](const auto& parts, auto lower) {
     for (u32 index = 0; index < parts.size(); ++index) completions.push_back(lower(lowering, index));

@@ -42,6 +42,7 @@ class Directory {
   const std::string& nameOf(kernels::u32 population) const { return populations_.names()[population]; }
   std::string nameOf(kernels::u32 population, kernels::u32 index) const;
 
+  bool hasPopulation(std::string_view name) const { return populations_.find(name).has_value(); }
   kernels::u32 population(std::string_view name, const Place& place) const;
 
   // A name wins. A number is an index, unless some of the population's names are numbers too.

@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "common/memory_budget.hpp"
 #include "network/blueprint.hpp"
 #include "network/weight_scales.hpp"
 
@@ -17,6 +18,7 @@ struct Lowering {
   Blueprint& blueprint;
   Plan& plan;
   WeightScales scales;
+  Lease held;  // for what can be far larger than its description
 };
 
 using Completion = std::function<void()>;

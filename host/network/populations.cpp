@@ -107,9 +107,11 @@ void completePopulation(Lowering& lowering, u32 index, const Parameters& paramet
   population.firstConstant = plan.constants.size();
   for (u32 neuron = 0; neuron < (population.varies ? size : 1); ++neuron) {
     if (const std::optional<ParameterFault> fault = Model::check(parameters.of(neuron))) {
-      placeOf(lowering.network.populations[index])
-          .at(fault->name)
-          .require(false, fault->problem, parameters.of(neuron)(fault->name));
+      const Population& given = lowering.network.populations[index];
+      placeOf(given)
+          .at(given.parameters.contains(fault->name) ? fault->name : fault->other)
+          .fail(fmt::format("{} must be {} {}, but they are {} and {}", fault->name, fault->relation, fault->other,
+                            parameters.of(neuron)(fault->name), parameters.of(neuron)(fault->other)));
     }
     const Constants constants = Model::derive(parameters.of(neuron), Resolution{plan.dt, population.scale});
     const auto bytes = std::as_bytes(std::span(&constants, 1));

@@ -10,6 +10,7 @@ namespace ranvier {
 namespace {
 
 constexpr double kMostEventsInStep = 1e6;
+constexpr u64 kBytesForEachNeuron = 12;  // its number, and perhaps a value
 
 Schedule lowerSchedule(const Stimulus& stimulus, double dt, const Place& place) {
   Schedule schedule{.start = place.at("start").steps(stimulus.start, dt)};
@@ -45,6 +46,7 @@ class StimulusLowering {
         schedule_(lowerSchedule(stimulus_, plan_.dt, place_)),
         chosen_(lowering.blueprint.directory.indices(population_, stimulus_.neurons, place_.at("neurons"))),
         order_(chosen_.size()) {
+    lowering.held.resize(lowering.held.bytes() + chosen_.size() * kBytesForEachNeuron);
     std::iota(order_.begin(), order_.end(), 0);
     std::ranges::sort(order_, {}, [&](u32 i) { return chosen_[i]; });
     for (const u32 i : order_) neurons_.push_back(plan_.populations[population_].neurons.begin + chosen_[i]);
@@ -84,6 +86,9 @@ class StimulusLowering {
     std::vector<TimedStimulus::Event> events;
     for (std::size_t row = 0; row < spikes.times.size(); ++row) {
       if (const auto event = lowerEvent(spikes, row)) events.push_back(*event);
+    }
+    if (events.empty() && !spikes.times.empty()) {
+      place_.fail("start, stop and neurons leave none of the listed events; times count from 0, not from start");
     }
     std::ranges::sort(events);
     std::size_t mostAtOnce = 0;

@@ -63,11 +63,12 @@ void WeightScales::settle(kernels::Plan& plan) const {
     const auto sumAt = [&](int decimals) { return needs.load * kPowersOfTen[decimals]; };
     if (needs.finest && needs.decimals == kMostDecimals) needs.finest->fail("this weight is too small to store");
     if (needs.heaviest && !(sumAt(needs.decimals) < kWideSum)) {
-      needs.heaviest->fail(fmt::format(
-          "one neuron's input can reach {:.3g}{}, which is more than a 64-bit sum holds", needs.load,
-          needs.finest
-              ? fmt::format(" in steps of 1e-{} (for the weight at {})", needs.decimals, needs.finest->describe())
-              : ""));
+      const std::string problem =
+          fmt::format("one neuron's input can reach {:.3g}, which no 64-bit sum holds", needs.load);
+      if (!needs.finest || !(needs.load < kWideSum)) needs.heaviest->fail(problem);
+      needs.finest->fail(
+          fmt::format("this weight is too small beside the others: it needs steps of 1e-{}, and {} in those",
+                      needs.decimals, problem));
     }
 
     // Further digits are kept as long as they cost no wider sums.

@@ -21,7 +21,8 @@ u64 limitFor(const SimulationOptions& options, u64 available) {
 
 cpu::Options cpuOptions(const Plan& plan, const SimulationOptions& options) {
   if (options.threads > kMostThreads) throw InputError(fmt::format("at most {} threads can be used", kMostThreads));
-  cpu::Options chosen{options.threads > 0 ? options.threads : cpu::usefulThreads(plan), cpu::bestInstructionSet()};
+  cpu::Options chosen{options.threads > 0 ? options.threads : cpu::usefulThreads(plan, hostMemoryLimit(options)),
+                      cpu::bestInstructionSet()};
   if (options.simd == Simd::kAuto) return chosen;
   const auto wanted = static_cast<cpu::InstructionSet>(static_cast<int>(options.simd) - 1);
   if (wanted > chosen.instructions) {

@@ -1,6 +1,8 @@
 #include "simulation/input_scheduler.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "network/values.hpp"
 
@@ -9,79 +11,103 @@ namespace {
 
 using namespace kernels;
 
-// Calls `visit` with the start of each repetition that overlaps the steps from `first` up to `end`.
-template <class Visitor>
-void forEachRepetition(const Schedule& schedule, Step first, Step end, Visitor visit) {
-  const Step skipped = std::max<Step>(first - schedule.start, 0) / schedule.period * schedule.period;
-  for (Step start = schedule.start + skipped; start < std::min(end, schedule.end); start += schedule.period) {
-    visit(start);
-  }
+constexpr std::size_t kMostEventsInBatch = 1 << 18;
+constexpr double kUnchanged = std::numeric_limits<double>::quiet_NaN();
+
+// The start of the last repetition that begins no later than `step`, or of the first.
+Step repetitionAt(const Schedule& schedule, Step step) {
+  return schedule.start + std::max<Step>(step - schedule.start, 0) / schedule.period * schedule.period;
 }
 
 }  // namespace
 
-InputScheduler::InputScheduler(const Blueprint& blueprint) : blueprint_(blueprint) {
-  for (u32 index = 0; index < blueprint.currents.size(); ++index) {
-    const CurrentStimulus& stimulus = blueprint.currents[index];
-    for (std::size_t place = 0; place < stimulus.neurons.size(); ++place) {
-      shares_.push_back({stimulus.neurons[place], index, valueAt(stimulus.amplitudes, place)});
-    }
-  }
-  std::ranges::sort(shares_, {}, [](const CurrentShare& share) { return std::pair(share.neuron, share.stimulus); });
-}
-
 void InputScheduler::setCurrent(u32 neuron, double current) {
   fedCurrents_[neuron] = current;
-  changed_.push_back(neuron);
+  fed_.push_back(neuron);
 }
 
-void InputScheduler::addTimed(const TimedStimulus& stimulus, Step first, Step end) {
-  const auto add = [&](Step step, u32 place) {
-    const auto& weights = stimulus.weights;
-    events_.push_back({step, stimulus.neurons[place],
-                       weights.empty() ? InputEvent::Kind::kForce : InputEvent::Kind::kAddWeight,
-                       weights.empty() ? 0 : valueAt(weights, place)});
-  };
-  forEachRepetition(stimulus.schedule, first, end, [&](Step start) {
+bool InputScheduler::addTimed(const TimedStimulus& stimulus, Step first, Step end) {
+  const Schedule& schedule = stimulus.schedule;
+  const auto& weights = stimulus.weights;
+  const auto kind = weights.empty() ? InputEvent::Kind::kForce : InputEvent::Kind::kAddWeight;
+  for (Step start = repetitionAt(schedule, first); start < std::min(end, schedule.end); start += schedule.period) {
     auto event = std::ranges::lower_bound(stimulus.events, first - start, {}, &TimedStimulus::Event::offset);
     for (; event != stimulus.events.end() && start + event->offset < end; ++event) {
       const bool onAll = event->place == kNoNeuron;
       const Range places =
           onAll ? Range{0, static_cast<u32>(stimulus.neurons.size())} : Range{event->place, event->place + 1};
-      for (u32 place = places.begin; place < places.end; ++place) add(start + event->offset, place);
+      for (u32 place = places.begin; place < places.end; ++place) {
+        events_.push_back(
+            {start + event->offset, stimulus.neurons[place], kind, weights.empty() ? 0 : valueAt(weights, place)});
+      }
+      if (!hasRoom()) return false;
     }
-  });
-}
-
-// Sums afresh at each change, so that no rounding is left over when a current ends.
-void InputScheduler::addCurrent(u32 neuron, Step step) {
-  const auto fed = fedCurrents_.find(neuron);
-  double current = fed == fedCurrents_.end() ? 0 : fed->second;
-  for (const CurrentShare& share : std::ranges::equal_range(shares_, neuron, {}, &CurrentShare::neuron)) {
-    if (blueprint_.currents[share.stimulus].schedule.isOn(step)) current += share.amplitude;
   }
-  events_.push_back({step, neuron, InputEvent::Kind::kSetCurrent, 0, current});
+  return true;
 }
 
-std::span<const InputEvent> InputScheduler::events(Step first, Step end) {
-  events_.clear();
-  for (const u32 neuron : forced_) events_.push_back({first, neuron});
-  for (const u32 neuron : changed_) addCurrent(neuron, first);
-  forced_.clear();
-  changed_.clear();
+// Sums afresh and in a fixed order, so that no rounding is left over when a current ends.
+void InputScheduler::addCurrentsOf(Step step) {
+  if (changing_.empty()) return;
+  sums_.resize(blueprint_.plan.neuronCount, kUnchanged);
+  for (const u32 neuron : changing_) {
+    const auto fed = fedCurrents_.find(neuron);
+    sums_[neuron] = fed == fedCurrents_.end() ? 0 : fed->second;
+  }
+  for (const CurrentStimulus& stimulus : blueprint_.currents) {
+    if (!stimulus.schedule.isOn(step)) continue;
+    for (std::size_t i = 0; i < stimulus.neurons.size(); ++i) {
+      sums_[stimulus.neurons[i]] += valueAt(stimulus.amplitudes, i);
+    }
+  }
+  for (const u32 neuron : changing_) {
+    const double sum = std::exchange(sums_[neuron], kUnchanged);
+    if (!std::isnan(sum)) events_.push_back({step, neuron, InputEvent::Kind::kSetCurrent, 0, sum});
+  }
+  changing_.clear();
+}
 
-  for (const TimedStimulus& stimulus : blueprint_.timed) addTimed(stimulus, first, end);
+bool InputScheduler::addCurrents(Step first, Step end) {
+  changes_.clear();
   for (const CurrentStimulus& stimulus : blueprint_.currents) {
     // A repetition that ended with the last batch is switched off in this one.
-    forEachRepetition(stimulus.schedule, first - 1, end, [&](Step start) {
-      for (const Step change : {start, start + stimulus.schedule.length}) {
-        if (change < first || change >= end) continue;
-        for (const u32 neuron : stimulus.neurons) addCurrent(neuron, change);
+    const Schedule& schedule = stimulus.schedule;
+    for (Step start = repetitionAt(schedule, first - 1); start < std::min(end, schedule.end);
+         start += schedule.period) {
+      for (const Step step : {start, start + schedule.length}) {
+        if (step >= first && step < end) changes_.emplace_back(step, &stimulus);
       }
-    });
+    }
+    if (changes_.size() > mostEvents_) return false;
   }
+  std::ranges::sort(changes_);
+
+  changing_ = fed_;
+  Step last = first;
+  for (const auto& [step, stimulus] : changes_) {
+    if (step != last) addCurrentsOf(std::exchange(last, step));
+    if (!hasRoom()) return false;
+    changing_.insert(changing_.end(), stimulus->neurons.begin(), stimulus->neurons.end());
+  }
+  addCurrentsOf(last);
+  return true;
+}
+
+bool InputScheduler::tryToList(Step first, Step end) {
+  events_.clear();
+  mostEvents_ = end - first == 1 ? SIZE_MAX : kMostEventsInBatch;
+  for (const u32 neuron : forced_) events_.push_back({first, neuron});
+  return addCurrents(first, end) && std::ranges::all_of(blueprint_.timed, [&](const TimedStimulus& stimulus) {
+           return addTimed(stimulus, first, end);
+         });
+}
+
+Step InputScheduler::prepare(Step first, Step steps) {
+  while (!tryToList(first, first + steps)) steps = divideRoundingUp<Step>(steps, 4);
+  forced_.clear();
+  fed_.clear();
   std::ranges::sort(events_, {}, &InputEvent::step);
-  return events_;
+  return steps;
 }
 
 }  // namespace ranvier

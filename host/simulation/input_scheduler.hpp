@@ -11,31 +11,34 @@ namespace ranvier {
 
 class InputScheduler {
  public:
-  explicit InputScheduler(const Blueprint& blueprint);
+  explicit InputScheduler(const Blueprint& blueprint) : blueprint_(blueprint) {}
 
   // Both take effect in the first step of the next batch.
   void force(kernels::u32 neuron) { forced_.push_back(neuron); }
   void setCurrent(kernels::u32 neuron, double current);
 
-  // The events of the steps from `first` up to, but without, `end`. They last until the next call.
-  std::span<const kernels::InputEvent> events(kernels::Step first, kernels::Step end);
+  // Lists the events of the steps from `first` on, for at most `steps` and fewer if there would be too many.
+  // Returns how many steps it covered.
+  kernels::Step prepare(kernels::Step first, kernels::Step steps);
+  std::span<const kernels::InputEvent> events() const { return events_; }
 
  private:
-  struct CurrentShare {
-    kernels::u32 neuron;
-    kernels::u32 stimulus;
-    double amplitude;
-  };
-
-  void addTimed(const TimedStimulus& stimulus, kernels::Step first, kernels::Step end);
-  void addCurrent(kernels::u32 neuron, kernels::Step step);
+  bool tryToList(kernels::Step first, kernels::Step end);
+  bool addTimed(const TimedStimulus& stimulus, kernels::Step first, kernels::Step end);
+  bool addCurrents(kernels::Step first, kernels::Step end);
+  void addCurrentsOf(kernels::Step step);
+  bool hasRoom() const { return events_.size() <= mostEvents_; }
 
   const Blueprint& blueprint_;
-  std::vector<CurrentShare> shares_;  // by neuron, then stimulus, which fixes the order of their sum
   std::unordered_map<kernels::u32, double> fedCurrents_;
-  std::vector<kernels::u32> changed_;
+  std::vector<kernels::u32> fed_;  // the neurons whose fed current is new
   std::vector<kernels::u32> forced_;
   std::vector<kernels::InputEvent> events_;
+  std::size_t mostEvents_ = 0;
+
+  std::vector<std::pair<kernels::Step, const CurrentStimulus*>> changes_;
+  std::vector<kernels::u32> changing_;  // neurons
+  std::vector<double> sums_;            // for each neuron; NaN unless it is changing
 };
 
 }  // namespace ranvier

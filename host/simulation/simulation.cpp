@@ -53,11 +53,8 @@ class Simulation::Implementation {
     if (steps < 0 || steps > kMostSteps - engine.trial->step()) {
       throw InputError(fmt::format("cannot run {} steps: a simulation has from 0 to 2^40 in all", steps));
     }
-    // A batch is short enough for its record to stay small even if every neuron fires in every step.
-    const u32 neuronSteps = engine.device == Device::kGpu ? 1U << 25 : 1U << 23;
-    const Step longest = std::clamp(neuronSteps / plan.neuronCount, 1U, 1U << 16);
-    for (Step done = 0; done < steps; done += longest) {
-      runBatch(std::min(longest, steps - done));
+    while (steps > 0) {
+      steps -= runBatch(std::min(batchSteps_, steps));
       if (proceed && !proceed()) return;
     }
   }
@@ -87,18 +84,32 @@ class Simulation::Implementation {
   std::vector<VoltageSample> voltages;
 
  private:
-  void runBatch(Step steps) {
+  // Returns how many of the steps it ran.
+  Step runBatch(Step wanted) {
     const WallClock::time_point begun = WallClock::now();
     const Step first = engine.trial->step();
+    const Step steps = inputs.prepare(first, wanted);
     output_.spikes.clear();
     output_.voltages.clear();
-    engine.trial->advance({steps, inputs.events(first, first + steps), recordsSpikes_, blueprint.probeInterval},
-                          output_);
+    engine.trial->advance({steps, inputs.events(), recordsSpikes_, blueprint.probeInterval}, output_);
     record(first);
-    runSeconds += secondsSince(begun);
-    if (!output_.failure) return;
-    failure_ = explain(*output_.failure);
-    std::rethrow_exception(failure_);
+    const double seconds = secondsSince(begun);
+    runSeconds += seconds;
+    if (output_.failure) {
+      failure_ = explain(*output_.failure);
+      std::rethrow_exception(failure_);
+    }
+    if (wanted == batchSteps_) batchSteps_ = steps < wanted ? steps : nextBatchSteps(seconds);
+    return steps;
+  }
+
+  // A batch is over soon enough for an interrupt, and its record stays small even if every neuron fires in every step.
+  Step nextBatchSteps(double seconds) const {
+    constexpr double kSeconds = 0.05;
+    const u64 room = engine.device == Device::kGpu ? 1 << 24 : 1 << 21;
+    const u64 inStep = (recordsSpikes_ ? plan.neuronCount : 0) + plan.probes.size();
+    const auto longest = static_cast<Step>(std::clamp<u64>(room / std::max<u64>(inStep, 1), 1, 1 << 14));
+    return std::clamp<Step>(seconds < kSeconds ? 2 * batchSteps_ : batchSteps_ / 2, 1, longest);
   }
 
   Spike locate(Step step, u32 neuron) const {
@@ -137,7 +148,7 @@ class Simulation::Implementation {
     for (u32 pathway = 0; pathway < plan.pathways.size(); ++pathway) {
       counts[pathway] = engine.trial->countDynamic(pathway);
     }
-    if (const auto largest = std::ranges::max_element(counts); largest != counts.end()) {
+    if (const auto largest = std::ranges::max_element(counts); largest != counts.end() && *largest > 0) {
       const PathwayPlan& pathway = plan.pathways[static_cast<std::size_t>(largest - counts.begin())];
       message += fmt::format(
           ": the pathway from {} to {} has grown to {} connections. If it ran away, raise the threshold or weaken more",
@@ -149,6 +160,7 @@ class Simulation::Implementation {
 
   bool recordsSpikes_;
   std::vector<u64> recordedCounts_;
+  Step batchSteps_ = 1;
   BatchOutput output_;
   std::exception_ptr failure_;
 };

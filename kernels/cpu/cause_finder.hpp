@@ -70,15 +70,15 @@ class CauseFinder {
     const u8* const recent = maskBytes_ > 1 ? anyRecent_.data() : masks_.data();
     u64 i = 0;
     for (; i + kLine <= sources.size(); i += kLine) {
-      __builtin_prefetch(upcoming + i, 0, 0);
+      prefetchOnce(upcoming + i);
 #pragma GCC unroll 16
       for (u64 k = 0; k < kLine; ++k) {
         marks[i + k] = recent[sources[i + k]];
         keepScalar();
       }
     }
-    __builtin_prefetch(upcoming + i, 0, 0);
-    __builtin_prefetch(upcoming + sources.size(), 0, 0);
+    prefetchOnce(upcoming + i);
+    prefetchOnce(upcoming + sources.size());
     for (; i < sources.size(); ++i) marks[i] = recent[sources[i]];
     std::fill_n(marks + i, kFlagsAtOnce, 0);
   }

@@ -6,7 +6,9 @@
 #include <atomic>
 #include <exception>
 
+#include "cpu/dynamic_row.hpp"
 #include "cpu/shard.hpp"
+#include "cpu/step_barrier.hpp"
 
 namespace ranvier::kernels::cpu {
 namespace {
@@ -140,11 +142,17 @@ class CpuTrial final : public Trial {
   }
 
   void runTeam(Step first, Step end, BatchOutput& output) {
+    StepBarrier barrier;
 #pragma omp parallel num_threads(shards_.size())
-    // A thread that is ahead can only fail in a later step than `begin`, so all threads leave together.
-    for (Step begin = first; begin < end && stopAt_ >= begin; begin += stride_) {
-#pragma omp for schedule(static, 1)
-      for (const auto& shard : shards_) runShard(*shard, begin, std::min(begin + stride_, end), output);
+    {
+      const auto threads = static_cast<u32>(omp_get_num_threads());  // there may be fewer than were asked for
+      // A thread that is ahead can only fail in `begin` or later, so all threads leave together.
+      for (Step begin = first; begin < end && stopAt_ >= begin; begin += stride_) {
+        for (auto i = static_cast<std::size_t>(omp_get_thread_num()); i < shards_.size(); i += threads) {
+          runShard(*shards_[i], begin, std::min(begin + stride_, end), output);
+        }
+        barrier.wait(threads);
+      }
     }
   }
 
@@ -204,11 +212,17 @@ class CpuCircuit final : public Circuit {
 
 }  // namespace
 
-u32 usefulThreads(const Plan& plan) {
+u32 usefulThreads(const Plan& plan, u64 memoryLimit) {
   constexpr double kWorkForOneThread = 25000;
-  const double threads = plan.workInStep() * static_cast<double>(stepsBetweenBarriers(plan)) / kWorkForOneThread;
-  const double most = std::min<double>(omp_get_max_threads(), divideRoundingUp(plan.neuronCount, 256U));
-  return static_cast<u32>(std::clamp(threads, 1.0, most));
+  double rowBytes = 1;  // that each thread needs for itself
+  for (const PathwayPlan& pathway : plan.pathways) {
+    rowBytes += static_cast<double>(pathway.rowCount() * sizeof(DynamicRow<u32>));
+  }
+  const double threads =
+      std::min({plan.workInStep() * static_cast<double>(stepsBetweenBarriers(plan)) / kWorkForOneThread,
+                static_cast<double>(memoryLimit) / 10 / rowBytes, plan.neuronCount / 256.0,
+                static_cast<double>(omp_get_max_threads())});
+  return std::max(static_cast<u32>(threads), 1U);
 }
 
 std::unique_ptr<Circuit> build(const Plan& plan, MemoryBudget& budget, Options options) {

@@ -11,8 +11,8 @@ struct Options {
   InstructionSet instructions = InstructionSet::kBaseline;
 };
 
-// As many threads as are available and have enough to do between two barriers.
-u32 usefulThreads(const Plan& plan);
+// As many threads as are available, have enough to do between two barriers, and leave the memory to the network.
+u32 usefulThreads(const Plan& plan, u64 memoryLimit);
 
 std::unique_ptr<Circuit> build(const Plan& plan, MemoryBudget& budget, Options options);
 

@@ -36,6 +36,9 @@ class HostArray {
   u64 size_ = 0;
 };
 
+// For a line that is read once, and should push nothing else out of the cache.
+[[gnu::always_inline]] inline void prefetchOnce(const void* line) { __builtin_prefetch(line, 0, 0); }
+
 // Asks for the cache lines of the `bytes` from `first`. GCC would drop a call that does nothing else.
 [[gnu::always_inline]] inline void prefetch(const void* first, std::size_t bytes) {
   for (std::size_t offset = 0; offset < bytes; offset += 64) {

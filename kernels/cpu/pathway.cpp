@@ -131,8 +131,13 @@ class PackedPathway final : public Pathway {
     const std::size_t count = items.size();
     for (std::size_t i = 0; i < std::min(2 * kAhead, count); ++i) __builtin_prefetch(rows + items[i].row);
     for (std::size_t i = 0; i < std::min(kAhead, count); ++i) rows[items[i].row].prefetch();
-    for (std::size_t i = 0; i < count; ++i) {
-      if (i + 2 * kAhead < count) __builtin_prefetch(rows + items[i + 2 * kAhead].row);
+    std::size_t i = 0;
+    for (; i + 2 * kAhead < count; ++i) {
+      __builtin_prefetch(rows + items[i + 2 * kAhead].row);
+      rows[items[i + kAhead].row].prefetch();
+      visit(rows[items[i].row], items[i]);
+    }
+    for (; i < count; ++i) {
       if (i + kAhead < count) rows[items[i + kAhead].row].prefetch();
       visit(rows[items[i].row], items[i]);
     }

@@ -34,7 +34,7 @@ class RowDelivery {
     Word* const to = &joined_[first];
     copy.forEachBlock(0, [&](u32 offset, const Word* block) { Row::copyBlock(block, to + offset); });
     const u32 member = memberCount_++;
-    members_[member] = {&row, first};
+    members_[member] = {&row, copy.words, first};
     filled_ = first + copy.size;
     std::memset(&memberAt_[first], static_cast<int>(member), Row::kSpan);
     if (first + copy.size > kStretch - Row::kSpan || member + 1 == kMostMembers) flush();
@@ -52,6 +52,7 @@ class RowDelivery {
 
   struct Member {
     Row* row;
+    Word* words;
     u32 first;
   };
 
@@ -66,8 +67,8 @@ class RowDelivery {
     std::array<Dead, kStretch> dead;
     Dead* end = dead.data();
     deliver(joined_.data(), filled_, [&](u32 i) {
-      const Member member = members_[memberAt_[i]];
-      *end++ = {member.row, member.row->words + (i - member.first)};
+      const Member& member = members_[memberAt_[i]];
+      *end++ = {member.row, member.words + (i - member.first)};
     });
     for (const Dead one : std::span(dead.data(), end)) remove(*one.row, *one.word);
     filled_ = memberCount_ = 0;

@@ -38,7 +38,7 @@ struct LifMembrane : NeuronDefaults {
 
   static std::optional<ParameterFault> check(const auto& given) {
     if (given("v_reset") < given("v_threshold")) return std::nullopt;
-    return ParameterFault{"v_reset", "must be below v_threshold"};
+    return ParameterFault{"v_reset", "below", "v_threshold"};
   }
 
   static Membrane deriveMembrane(const auto& given, double dt) {

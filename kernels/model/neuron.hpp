@@ -41,9 +41,11 @@ struct ParameterInfo {
   std::string_view follows = {};  // a parameter that serves as the default instead
 };
 
+// `name` must be as `relation` says to `other`, and is not.
 struct ParameterFault {
   std::string_view name;
-  std::string_view problem;
+  std::string_view relation;
+  std::string_view other;
 };
 
 // The members that a model need not define.

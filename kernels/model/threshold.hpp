@@ -1,6 +1,8 @@
 // The McCulloch-Pitts neuron with a refractory time: it keeps nothing of earlier input.
 #pragma once
 
+#include <algorithm>
+
 #include "model/neuron.hpp"
 
 namespace ranvier::kernels {
@@ -21,7 +23,7 @@ struct Threshold : NeuronDefaults {
   static Constants derive(const auto& given, Resolution resolution) {
     // The margin undoes the rounding of decimal thresholds and currents, so that equal values compare equal.
     const double threshold = given("threshold") * resolution.scale;
-    return {threshold - std::fabs(threshold) * 1e-15 - 1e-6, resolution.scale,
+    return {threshold - std::min(std::fabs(threshold) * 1e-12, 0.25), resolution.scale,
             waitAfterSpike(given("refractory"), resolution.dt)};
   }
 

@@ -56,7 +56,8 @@ Result runOn(const Circuit& circuit, const Blueprint& blueprint, Result result, 
   InputScheduler inputs(blueprint);
   for (const Step steps : batches) {
     BatchOutput output;
-    trial->advance({steps, inputs.events(trial->step(), trial->step() + steps), true, blueprint.probeInterval}, output);
+    EXPECT_EQ(inputs.prepare(trial->step(), steps), steps);
+    trial->advance({steps, inputs.events(), true, blueprint.probeInterval}, output);
     EXPECT_FALSE(output.failure);
     result.spikes.insert(result.spikes.end(), output.spikes.begin(), output.spikes.end());
     for (const double voltage : output.voltages) result.voltageBits.push_back(std::bit_cast<u64>(voltage));

@@ -135,6 +135,20 @@ stimuli = [{ to = "p", rate = 10 }])");
   EXPECT_EQ(summary()["spikes"], std::ranges::count(read("out/spikes.csv"), '\n') - 1);
 }
 
+TEST_F(Command, AnInterruptedRunKeepsItsFiles) {
+  write("m.toml", R"(duration = 1e9
+populations.p = { size = 500, model = "threshold", refractory = 100 }
+projections = [{ from = "p", to = "p", delay = 101 }]
+stimuli = [{ to = "p", times = [0] }])");
+  // The draft appears once the run has begun.
+  const CommandResult result = ranvier(
+      "run m.toml --out out", R"(sh -c '"$@" & until ls out/*.partial; do sleep 0.01; done; kill $!; wait $!' sh)");
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(summary()["stopped"].get<std::string>(), StartsWith("interrupted at"));
+  EXPECT_EQ(summary()["spikes"], std::ranges::count(read("out/spikes.csv"), '\n') - 1);
+  EXPECT_TRUE(has("out/connections.csv"));
+}
+
 TEST_F(Command, AnImportRunsAsItIs) {
   write("edges.csv", "pre,post\nleft,right\nright,left\n");
   EXPECT_THAT(ranvier("import edges.csv --out out").out, StartsWith("2 neurons, 2 rows, 2 pairs, a weight sum of 2"));

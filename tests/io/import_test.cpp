@@ -37,6 +37,8 @@ TEST(Import, FindsTheColumnsWithAndWithoutAHeader) {
   const Scratch scratch;
   for (const auto& [text, options] : std::vector<std::pair<std::string, ImportOptions>>{
            {"29,30,9.0\n30,31,1.5\n", {}},
+           {"# pre -> post\npre post weight\n29 30 9\n30 31 1.5\n", {}},
+           {"# Exported from CATMAID, converted to CSV\n29,30,9\n30,31,1.5\n", {}},
            {"29;30;9,0\n30;31;1,5\n", {}},
            {"Edges of a larva\n\n29 30 9\n30 31 1.5\n", {}},
            {"post\ttype\tpre\tsynapses\n30\tchemical\t29\t9\n31\tchemical\t30\t1.5\n", {}},
@@ -61,6 +63,13 @@ TEST(Import, AsksInsteadOfGuessing) {
            {"a,b,n\n1,2,3\n", "e.csv:1: cannot tell which columns"},
            {"0,1,0,1\n1,0,0,1\n", "e.csv:1: cannot tell which columns"},
            {"sender,receiver\nx,y\ny,x\n", "e.csv:1: is this row a header or a connection?"},
+           {"a b\nb c 4\nc a 3\n", "e.csv:1: this row has 2 cells, but most have 3"},
+           {"0,1,2\na,b,3\n", "e.csv:1: is this row a header or a connection?"},
+           {"pre,post\na,b\n#b,c\n", "e.csv:3: is this a comment or a name?"},
+           {"pre,post\na,b\npre,post\n", "e.csv:3: this row repeats the header"},
+           {"%%MatrixMarket matrix\n5 5 1\n1 2 3\n", "e.csv:1: this is a Matrix Market file"},
+           {"pre,post,L\xE4nge\n1,2,x\n", "the header is not UTF-8"},
+           {"pre,post,weight\n1,2,3\n2,1,1e-17\n", "e.csv:3: this weight is too small"},
            {"pre,post,n\n1,2,3\n", "is column \"n\" the weight?"},
            {"pre,post,weight,count\n1,2,3,4\n", "choose one with --weight"},
            {"pre,post,weight\n", "e.csv:1: there are no connections"},

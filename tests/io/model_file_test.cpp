@@ -23,6 +23,7 @@ TEST(ModelFile, EveryFaultIsNamedWithItsLine) {
   scratch.write("far.csv", "pre,post,weight,delay\n0,3,1,1\n");
   scratch.write("twice.csv", "pre,post,weight,delay\n0,1,1,1\n0,2,1,1\n0,1,2,1\n");
   scratch.write("typo.csv", "pre,post,wieght,delay\n0,1,1,1\n");
+  scratch.write("other.csv", "from,pre,to,post,delay,weight\nP,0,P,1,1,1\n");
   scratch.write("spikes.csv", "time,neuron\n1,0\n-1,0\n");
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
            {"tau_n = 3", R"(m.toml:5: unknown key "tau_n"; the nearest is "tau_m")"},
@@ -33,6 +34,11 @@ TEST(ModelFile, EveryFaultIsNamedWithItsLine) {
            {"tau_m = nan", "m.toml:5: tau_m must be a finite number"},
            {"tau_m = [1, 2]", "m.toml:5: the list has 2 values, but needs 3"},
            {"v_reset = -50", "m.toml:5: v_reset must be below v_threshold"},
+           {"v_threshold = -75", "m.toml:5: v_reset must be below v_threshold, but they are -70 and -75"},
+           {"t_ref = 1", R"(the nearest is "refractory")"},
+           {stimulus + "times = [0, 5]\nstart = 100",
+            "m.toml:5: start, stop and neurons leave none of the listed events"},
+           {pathway + "horizon = 1\nconnections = \"other.csv\"", R"(other.csv:2: no row is about population "p")"},
            {"v_init = { uniform = [2, 1] }", "m.toml:5: a uniform distribution cannot run from 2 down to 1"},
            {"v_init = { normal = [0, 1], min = 9 }", "m.toml:5: min and max keep less than a thousandth"},
            {"v_init = { gauss = [0, 1] }", "m.toml:5: unknown key \"gauss\""},
@@ -72,6 +78,17 @@ TEST(ModelFile, EveryFaultIsNamedWithItsLine) {
     const auto file = scratch.write("m.toml", kCells + text + "\n");
     EXPECT_THAT([&] { Simulation{readModel(file)}; }, ThrowsMessage<InputError>(HasSubstr(message)));
   }
+}
+
+TEST(ModelFile, ATableFindsNeuronsByPopulationAndByTheirOwnSpelling) {
+  const Scratch scratch;
+  scratch.write("t.csv", "from,pre,to,post,delay,weight\nb,1.0,a,1.0,1,1\nb,2.0,c,0,1,1\n");
+  const Network network = readModel(scratch.write("m.toml", R"(
+populations = { a = { size = 2 }, b = { names = ["1.0", "1.1", "2.0"] }, c = { size = 1 } }
+projections = [{ from = ["a", "b"], to = ["b", "a"], file = "t.csv" }])"));
+  const auto& table = std::get<ConnectionTable>(network.projections[0].rule);
+  EXPECT_THAT(table.pre, ElementsAre(2));
+  EXPECT_THAT(table.post, ElementsAre(4));
 }
 
 TEST(ModelFile, ALaterFormatIsRefused) {

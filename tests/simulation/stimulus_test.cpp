@@ -90,6 +90,14 @@ TEST_P(Stimuli, ASimulationCanBeFedByNameBetweenSteps) {
   EXPECT_THAT([&] { simulation.run(0.2); }, ThrowsMessage<InputError>(HasSubstr("rounds to zero steps")));
 }
 
+TEST_P(Stimuli, MoreEventsThanOneBatchHoldsAllArrive) {
+  const Stimulus half{.to = "cells", .source = SpikeTimes{{0}}, .weight = 0.5, .repeat = 1};
+  const Stimulus pulses{.to = "cells", .source = Current{0.5}, .stop = 1, .repeat = 2};
+  Simulation simulation = start(cellsWith({half, pulses}, 3000));
+  simulation.run(200);
+  EXPECT_THAT(simulation.spikeCounts("cells"), testing::Each(100));
+}
+
 TEST_P(Stimuli, ForcingIgnoresTheRefractoryTimeAndRestartsIt) {
   const Network network{.populations = {thresholdCells("cells", 1, 0, 3)}, .stimuli = {forcedAt("cells", {1, 1, 2})}};
   EXPECT_THAT(timesOf(spikesOf(network, 11), 0), ElementsAre(0, 1, 2, 6, 10));

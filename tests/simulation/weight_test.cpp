@@ -22,6 +22,7 @@ TEST_P(Weights, ThreeDecimalsAddAndCompareExactly) {
   const auto fires = [](const Network& network) { return !timesOf(spikesOf(network, 2), 1).empty(); };
   EXPECT_TRUE(fires(converging(10, 0.1, 1)));
   EXPECT_FALSE(fires(converging(10, 0.1, 1.001)));
+  EXPECT_FALSE(fires(converging(1, 0, 1e-9)));
   EXPECT_TRUE(fires(converging(3, 0.807, 2.421)));
   EXPECT_TRUE(fires(converging(1000, 12345.001, 12345001)));  // beyond 32 bits
   EXPECT_FALSE(fires(converging(1000, 12345.001, 12345001.001)));
@@ -52,7 +53,8 @@ TEST_P(Weights, EachIsStoredWithinAHundredthOfAPerCent) {
 TEST_P(Weights, ARangeThatNoSumCanHoldIsRefused) {
   Network network = converging(10, 1e9, 1);
   network.projections.push_back({.from = "in", .to = "out", .weight = 1e-12});
-  EXPECT_THAT([&] { start(network); }, ThrowsMessage<InputError>(HasSubstr("for the weight at projection 1")));
+  EXPECT_THAT([&] { start(network); },
+              ThrowsMessage<InputError>(HasSubstr("projection 1: this weight is too small beside the others")));
 }
 
 }  // namespace

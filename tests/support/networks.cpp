@@ -87,7 +87,7 @@ class NetworkDraw {
     const std::uint32_t kind = below(3);
     if (kind == 0) stimulus.source = Current{Uniform{-1, 4}};
     if (kind == 1) stimulus.source = Poisson{pick({20, 500, 300000}) / network_.dt};
-    if (kind == 2) stimulus.source = SpikeTimes{{ms(below(30)), ms(below(30)), ms(20), ms(20)}};
+    if (kind == 2) stimulus.source = SpikeTimes{{ms(below(30)), ms(below(30)), stimulus.start, stimulus.start}};
     if (kind != 0 && below(4) > 0) stimulus.weight = pick<Value>({0.4, -0.01, Normal{0, 1}});
     network_.stimuli.push_back(stimulus);
   }

@@ -21,7 +21,7 @@ struct OutputOptions {
 struct RunOptions {
   SimulationOptions simulation{};
   OutputOptions output{};
-  // Called now and then with the share that is done. Returning false interrupts the run.
+  // Called with the share that is done: once when built, and then often. Returning false then interrupts the run.
   std::function<bool(double)> progress{};
 };
 
