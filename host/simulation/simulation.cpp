@@ -232,8 +232,8 @@ void Simulation::connections(std::size_t pathway,
   }
   const PathwayPlan& plan = self.plan.pathways[pathway];
   const double scale = self.plan.view().populationOf(plan.to.begin).scale;
-  constexpr u64 kPiece = 1 << 16;
-  const u64 pieces = self.engine.trial->countDynamic(static_cast<u32>(pathway)) / kPiece + 1;
+  const u64 pieceSize = device() == Device::kGpu ? 1 << 18 : 1 << 13;  // worth a launch, or within the cache
+  const u64 pieces = self.engine.trial->countDynamic(static_cast<u32>(pathway)) / pieceSize + 1;
   const auto width = static_cast<u32>(divideRoundingUp<u64>(plan.from.size(), pieces));
   std::vector<DynamicConnection> piece;
   for (u32 first = plan.from.begin; first < plan.from.end; first += width) {

@@ -1,26 +1,36 @@
 #include "common/backend.hpp"
 
-#include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace ranvier::kernels {
 
+namespace {
+
+// A stable radix sort by one field, whose values lie in `range`.
+void sortBy(u32 Connection::* field, Range range, std::vector<Connection>& items, std::vector<Connection>& spare) {
+  constexpr u32 kDigitBits = 8;
+  constexpr u32 kDigits = 1 << kDigitBits;
+  for (u32 shift = 0; u64{range.size() - 1} >> shift != 0; shift += kDigitBits) {
+    const auto digitOf = [&](const Connection& item) { return (item.*field - range.begin) >> shift & (kDigits - 1); };
+    std::array<std::size_t, kDigits> next{};
+    for (const Connection& item : items) ++next[digitOf(item)];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), std::size_t{0});
+    for (const Connection& item : items) spare[next[digitOf(item)]++] = item;
+    items.swap(spare);
+  }
+}
+
+}  // namespace
+
 std::vector<Connection> Trial::dynamic(u32 pathway, Range sources) const {
   std::vector<Connection> found;
   appendDynamic(pathway, sources, found);
-
-  // Dealing them out by source first leaves short sorts that stay in the cache.
-  std::vector<std::size_t> next(sources.size() + 1);
-  for (const Connection& connection : found) ++next[connection.pre - sources.begin + 1];
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  std::vector<Connection> sorted(found.size());
-  for (const Connection& connection : found) sorted[next[connection.pre - sources.begin]++] = connection;
-  Connection* first = sorted.data();
-  for (const std::size_t end : next) {
-    std::ranges::sort(first, sorted.data() + end, {}, [](const Connection& c) { return u64{c.post} << 32 | c.delay; });
-    first = sorted.data() + end;
-  }
-  return sorted;
+  std::vector<Connection> spare(found.size());
+  sortBy(&Connection::delay, {1, plan_.pathways[pathway].horizon + 1}, found, spare);
+  sortBy(&Connection::post, plan_.pathways[pathway].to, found, spare);
+  sortBy(&Connection::pre, sources, found, spare);
+  return found;
 }
 
 TrialState Trial::save() const {

@@ -83,13 +83,17 @@ class CpuTrial final : public Trial {
     output.voltages.resize(samplesUntil(first + batch.steps));
     for (const auto& shard : shards_) shard->begin(batch, first, output.voltages.data());
 
-    stopAt_ = first + batch.steps;
+    step_ = first + batch.steps;
     if (shards_.size() == 1) {
-      runShard(*shards_[0], first, stopAt_, output);
+      runAlone(first, step_);
     } else {
-      runTeam(first, stopAt_, output);
+      runTeam(first, step_);
     }
-    step_ = stopAt_;
+    for (const auto& shard : shards_) {
+      const std::optional<Failure>& failure = shard->failure();
+      if (failure && (!output.failure || failure < output.failure)) output.failure = failure;
+    }
+    if (output.failure) step_ = output.failure->step;
     output.voltages.resize(samplesUntil(step_));
     if (batch.recordSpikes) gatherSpikes(first, output.spikes);
   }
@@ -128,30 +132,34 @@ class CpuTrial final : public Trial {
   }
 
  private:
-  void runShard(Shard& shard, Step first, Step end, BatchOutput& output) {
-    for (Step step = first; step < end; ++step) {
-      const std::optional<Failure> failure = shard.run(step);
-      if (!failure) continue;
-#pragma omp critical
-      if (!output.failure || *failure < *output.failure) {
-        output.failure = failure;
-        stopAt_ = step;
-      }
-      return;
+  void runAlone(Step first, Step end) {
+    for (Step step = first; step < end && !shards_[0]->failure(); ++step) {
+      shards_[0]->fire(step);
+      shards_[0]->finish(step);
     }
   }
 
-  void runTeam(Step first, Step end, BatchOutput& output) {
+  void runTeam(Step first, Step end) {
     StepBarrier barrier;
+    // The stretch in which a failure was first seen. One that is ahead can only name a later one, so all leave
+    // together.
+    std::atomic<Step> failedIn = end;
 #pragma omp parallel num_threads(shards_.size())
     {
       const auto threads = static_cast<u32>(omp_get_num_threads());  // there may be fewer than were asked for
-      // A thread that is ahead can only fail in `begin` or later, so all threads leave together.
-      for (Step begin = first; begin < end && stopAt_ >= begin; begin += stride_) {
-        for (auto i = static_cast<std::size_t>(omp_get_thread_num()); i < shards_.size(); i += threads) {
-          runShard(*shards_[i], begin, std::min(begin + stride_, end), output);
+      const auto own = static_cast<std::size_t>(omp_get_thread_num());
+      for (Step begin = first; begin < end && begin <= failedIn; begin += stride_) {
+        const Step last = std::min(begin + stride_, end) - 1;
+        for (std::size_t i = own; i < shards_.size(); i += threads) {
+          for (Step step = begin; step <= last; ++step) {
+            shards_[i]->fire(step);
+            if (step < last) shards_[i]->finish(step);
+          }
+          if (shards_[i]->failure()) failedIn = begin;
         }
-        barrier.wait(threads);
+        const u32 round = barrier.arrive(threads);
+        for (std::size_t i = own; i < shards_.size(); i += threads) shards_[i]->finish(last);
+        barrier.wait(round);
       }
     }
   }
@@ -175,7 +183,6 @@ class CpuTrial final : public Trial {
   Step stride_;
   Step step_;
   u64 earlierEvents_;
-  std::atomic<Step> stopAt_ = 0;  // the end of the batch, or the first step that failed
 };
 
 class CpuCircuit final : public Circuit {

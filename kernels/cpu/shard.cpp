@@ -41,27 +41,37 @@ void Shard::begin(const Batch& batch, Step first, double* voltages) {
   recorded_.clear();
 }
 
-std::optional<Failure> Shard::run(Step step) {
+template <class Work>
+void Shard::attempt(Step step, Work work) {
   try {
+    if (!failure_) work();
+  } catch (const std::bad_alloc&) {
+    failure_ = Failure{step, Failure::Kind::kOutOfMemory};
+  }
+}
+
+void Shard::fire(Step step) {
+  attempt(step, [&] {
     sent_ += wiring_.synapses.deliver(shared_.instructions, shared_.spikes, step, inputs_);
     for (const auto& pathway : pathways_) {
       if (pathway) sent_ += pathway->deliver(shared_.spikes, step, inputs_);
     }
     for (const PoissonDrive& drive : drives_) drive.apply(shared_.instructions, step, inputs_);
     applyEvents(step);
-    if (const auto broken = neurons_.update(shared_.instructions, step, inputs_, fired_)) {
-      return Failure{step, Failure::Kind::kNotANumber, *broken};
-    }
+    const std::optional<u32> broken = neurons_.update(shared_.instructions, step, inputs_, fired_);
+    if (broken) failure_ = Failure{step, Failure::Kind::kNotANumber, *broken};
     ownSpikes_.put(step, fired_);
+  });
+}
+
+void Shard::finish(Step step) {
+  attempt(step, [&] {
     for (const auto& pathway : pathways_) {
       if (pathway) pathway->learn(fired_);
       if (pathway && step == lastStep_) pathway->settle();
     }
     record(step);
-  } catch (const std::bad_alloc&) {
-    return Failure{step, Failure::Kind::kOutOfMemory};
-  }
-  return std::nullopt;
+  });
 }
 
 void Shard::applyEvents(Step step) {

@@ -33,8 +33,12 @@ class alignas(64) Shard {
   // Prepares for a batch, whose samples will go to `voltages`.
   void begin(const Batch& batch, Step first, double* voltages);
 
-  // Needs the other shards' spikes up to the shortest delay before `step`.
-  std::optional<Failure> run(Step step);
+  // The two halves of a step, which do nothing after a failure. The first needs the other shards' spikes up to the
+  // shortest delay before `step`, and gives them its own. The second concerns this shard alone.
+  void fire(Step step);
+  void finish(Step step);
+
+  const std::optional<Failure>& failure() const { return failure_; }
 
   std::vector<SpikeEvent>& recordedSpikes() { return recorded_; }
 
@@ -45,6 +49,8 @@ class alignas(64) Shard {
   const Pathway* pathway(u32 index) const { return pathways_[index].get(); }
 
  private:
+  template <class Work>
+  void attempt(Step step, Work work);
   void applyEvents(Step step);
   void record(Step step);
 
@@ -59,6 +65,7 @@ class alignas(64) Shard {
   std::span<const u32> probes_;
   u64 sent_ = 0;  // weights that have arrived or wait in the ring of inputs
 
+  std::optional<Failure> failure_;
   Batch batch_;  // with the events that are still to come
   Step lastStep_ = 0;
   double* voltages_ = nullptr;

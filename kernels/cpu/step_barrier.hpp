@@ -11,14 +11,18 @@ namespace ranvier::kernels::cpu {
 
 class StepBarrier {
  public:
-  void wait(u32 threads) {
-    constexpr u32 kSpins = 4000;
+  // Returns the round to wait for. Work between the two calls evens out the threads' pace.
+  u32 arrive(u32 threads) {
     const u32 round = round_.load(std::memory_order_relaxed);
     if (arrived_.fetch_add(1, std::memory_order_acq_rel) + 1 == threads) {
       arrived_.store(0, std::memory_order_relaxed);
       round_.store(round + 1, std::memory_order_release);
-      return;
     }
+    return round;
+  }
+
+  void wait(u32 round) const {
+    constexpr u32 kSpins = 4000;
     for (u32 spins = 0; round_.load(std::memory_order_acquire) == round; ++spins) {
       if (spins > kSpins) std::this_thread::yield();
     }
