@@ -7,8 +7,11 @@ add_library(ranvier_kernels STATIC
   cpu/host_array.cpp
   cpu/neurons.cpp
   cpu/pathway.cpp
+  cpu/plastic.cpp
   cpu/poisson_drive.cpp
+  cpu/random_lanes.cpp
   cpu/shard.cpp
+  cpu/synapse_builder.cpp
   cpu/synapses.cpp)
 target_include_directories(ranvier_kernels PUBLIC .)
 target_include_directories(ranvier_kernels SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})

@@ -6,13 +6,13 @@ stands for none. Weights are whole tenths. The last line of output is JSON.
 
 import argparse
 import json
-import tempfile
 import tomllib
 from pathlib import Path
 from typing import Any
 
 import brian2 as b2
 import numpy as np
+import standalone
 from numpy.typing import NDArray
 
 Indices = NDArray[np.int32]
@@ -37,10 +37,7 @@ def draw_pairs(neurons: int, in_degree: int) -> tuple[Indices, Indices]:
 def measure(model: dict[str, Any]) -> dict[str, Any]:
     (population,), (pathway,), (stimulus,) = model["populations"].values(), model["pathways"], model["stimuli"]
     horizon = pathway["horizon"]
-    b2.set_device("cpp_standalone", build_on_run=False)
-    b2.prefs.core.default_float_dtype = np.float32
-    b2.prefs.codegen.cpp.extra_compile_args_gcc = ["-w", "-O3", "-march=native", "-ffast-math", "-std=c++17"]
-    b2.defaultclock.dt = b2.ms
+    standalone.begin(1)
 
     forced = 1 - np.exp(-stimulus["rate"] / 1000)
     cells = b2.NeuronGroup(
@@ -65,16 +62,10 @@ def measure(model: dict[str, Any]) -> dict[str, Any]:
     synapses.arrived = -1
     counter = b2.SpikeMonitor(cells, record=False)
 
-    b2.device.insert_code("before_network_run", "const std::clock_t begun = std::clock();")
-    b2.device.insert_code(
-        "after_network_run", 'std::ofstream("seconds") << double(std::clock() - begun) / CLOCKS_PER_SEC;'
-    )
-    b2.Network(cells, synapses, counter).run(model["duration"] * b2.ms, namespace={})
-    with tempfile.TemporaryDirectory() as folder:
-        b2.device.build(directory=folder, with_output=False)
+    with standalone.timed(b2.Network(cells, synapses, counter), model["duration"] / 1000, 1) as run_seconds:
         return {
             "peer": f"Brian2 {b2.__version__}",
-            "run_seconds": float(Path(folder, "seconds").read_text()),
+            "run_seconds": run_seconds,
             "spikes": int(np.sum(counter.count[:])),
             "dynamic_connections": int(np.count_nonzero(synapses.w[:])),
         }

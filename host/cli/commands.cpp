@@ -33,9 +33,29 @@ void addChoice(CLI::App& command, const std::string& flag, Enum& target, const s
   command.add_option_function<std::string>(flag, choose, help)->type_name(fmt::to_string(fmt::join(names, "|")));
 }
 
+CLI::Validator positiveNumber() { return numberFrom(1e-300, 1e300, "a number above zero"); }
+
 }  // namespace
 
-CLI::Validator positiveNumber() { return numberFrom(1e-300, 1e300, "a number above zero"); }
+CLI::Validator countUpTo(std::uint32_t most) {
+  return numberFrom(1U, most, fmt::format("a whole number from 1 to {}", most));
+}
+
+void addDurationOption(CLI::App& command, std::optional<double>& duration) {
+  command.add_option("--duration", duration, "The time to simulate, instead of the file's")
+      ->type_name("MS")
+      ->check(positiveNumber());
+}
+
+void applyOverrides(Network& network, const CommonOptions& options, std::optional<double> duration) {
+  network.seed = options.seed.value_or(network.seed);
+  if (!duration) return;
+  if (*duration < network.dt / 2) {
+    throw InputError(fmt::format("--duration: {} ms rounds to zero steps at dt = {}", *duration, network.dt));
+  }
+  network.duration = duration;
+  network.origin.keyLines.erase("duration");
+}
 
 void addCommonOptions(CLI::App& command, CommonOptions& options) {
   command
@@ -53,7 +73,7 @@ void addCommonOptions(CLI::App& command, CommonOptions& options) {
             "Where to simulate; the results are the same (default: the faster)");
   command.add_option("--threads", options.simulation.threads, "CPU threads (default: as many as help)")
       ->type_name("N")
-      ->check(numberFrom(1, 1024, "a whole number from 1 to 1024"));
+      ->check(countUpTo(1024));
   addChoice(command, "--simd", options.simulation.simd, {"auto", "baseline", "avx2", "avx512"},
             "The CPU's instruction set (default: the widest)");
   command

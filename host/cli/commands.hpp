@@ -18,12 +18,16 @@ struct CommonOptions {
 };
 
 void addCommonOptions(CLI::App& command, CommonOptions& options);
-CLI::Validator positiveNumber();
+void addDurationOption(CLI::App& command, std::optional<double>& duration);
+CLI::Validator countUpTo(std::uint32_t most);
+
+void applyOverrides(Network& network, const CommonOptions& options, std::optional<double> duration);
 
 // Such as 39,702.
 std::string withCommas(std::uint64_t number);
 
 void addRunCommand(CLI::App& app);
+void addBenchCommand(CLI::App& app);
 void addImportCommand(CLI::App& app);
 
 }  // namespace ranvier::cli

@@ -20,6 +20,7 @@ int runCommand(int argc, char** argv) {
   app.require_subcommand(0, 1);
   ranvier::cli::addRunCommand(app);
   ranvier::cli::addImportCommand(app);
+  ranvier::cli::addBenchCommand(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -27,7 +28,8 @@ int runCommand(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return complain((error.what() + std::string(" (see --help)")).c_str(), kBadInput);
   }
-  return app.get_subcommands().empty() ? complain("a command is needed: run or import (see --help)", kBadInput) : 0;
+  return app.get_subcommands().empty() ? complain("a command is needed: run, import or bench (see --help)", kBadInput)
+                                       : 0;
 }
 
 }  // namespace

@@ -79,15 +79,7 @@ struct Arguments {
 
 void run(const Arguments& arguments) {
   Network network = readModel(arguments.model);
-  network.seed = arguments.common.seed.value_or(network.seed);
-  if (arguments.duration) {
-    if (*arguments.duration < network.dt / 2) {
-      throw InputError(
-          fmt::format("--duration: {} ms rounds to zero steps at dt = {}", *arguments.duration, network.dt));
-    }
-    network.duration = arguments.duration;
-    network.origin.keyLines.erase("duration");
-  }
+  applyOverrides(network, arguments.common, arguments.duration);
   const RunReport report = [&] {
     Progress progress;
     return runToFolder(network, {arguments.common.simulation, arguments.common.output,
@@ -105,9 +97,7 @@ void addRunCommand(CLI::App& app) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *app.add_subcommand("run", "Simulate the network of a model file");
   command.add_option("model", arguments->model, "The model file")->type_name("MODEL.toml")->required();
-  command.add_option("--duration", arguments->duration, "The time to simulate, instead of the file's")
-      ->type_name("MS")
-      ->check(positiveNumber());
+  addDurationOption(command, arguments->duration);
   addCommonOptions(command, arguments->common);
   command.callback([arguments] { run(*arguments); });
 }

@@ -1,8 +1,11 @@
 // Turns a model file into a Network. What the values mean is checked later, by the same code as for C++ callers.
+#include "io/model_file.hpp"
+
 #include <fmt/format.h>
 
 #include "io/model_tables.hpp"
 #include "io/result_folder.hpp"
+#include "io/table.hpp"
 #include "io/toml_section.hpp"
 #include "network/blueprint.hpp"
 
@@ -39,7 +42,8 @@ Population readPopulation(const Section& section, const std::string& name) {
     } else if (std::ranges::count(populationKeys(), key) == 0) {
       section.fail(key, unknownName("key", key, populationKeys()));
     } else {
-      population.parameters.emplace(key, section.value(key));
+      population.parameters.emplace(key,
+                                    section.holdsFlag(key) ? Value(section.flag(key) ? 1 : 0) : section.value(key));
     }
   }
   return population;
@@ -50,12 +54,42 @@ std::vector<Neuron> readNeurons(const Section& section, std::string_view key) {
   return {names.begin(), names.end()};
 }
 
+Stdp readStdp(const Section& section) {
+  const std::vector<std::string> rules{"multiplicative", "additive", "izhikevich"};
+  const auto rule = std::ranges::find(rules, section.has("rule") ? section.text("rule") : rules[0]);
+  if (rule == rules.end()) section.fail("rule", fmt::format("rule must be one of {}", fmt::join(rules, ", ")));
+  std::vector<std::string> keys{"rule", "max_weight", "potentiation", "depression", "tau_pre", "tau_post"};
+  if (*rule == "izhikevich") keys.insert(keys.end(), {"interval", "drift", "retention"});
+  section.allowOnly(keys);
+  Stdp stdp{.rule = static_cast<Stdp::Rule>(rule - rules.begin()),
+            .maxWeight = section.number("max_weight"),
+            .origin = section.origin()};
+  section.read("potentiation", stdp.potentiation, &Section::number);
+  section.read("depression", stdp.depression, &Section::number);
+  section.read("tau_pre", stdp.tauPre, &Section::number);
+  section.read("tau_post", stdp.tauPost, &Section::number);
+  section.read("interval", stdp.interval, &Section::number);
+  section.read("drift", stdp.drift, &Section::number);
+  section.read("retention", stdp.retention, &Section::number);
+  return stdp;
+}
+
+ShortTerm readShortTerm(const Section& section) {
+  section.allowOnly({"u", "tau_rec", "tau_fac"});
+  ShortTerm shortTerm{.origin = section.origin()};
+  section.read("u", shortTerm.u, &Section::number);
+  section.read("tau_rec", shortTerm.tauRec, &Section::number);
+  section.read("tau_fac", shortTerm.tauFac, &Section::number);
+  return shortTerm;
+}
+
 class ModelReader {
  public:
   explicit ModelReader(const Network& network) : directory_(network.populations) {}
 
   Projection projection(const Section& section) const {
-    section.allowOnly(withRuleKeys({"from", "to", "weight", "delay", "weight_scale", "autapses", "multapses"}));
+    section.allowOnly(
+        withRuleKeys({"from", "to", "weight", "delay", "weight_scale", "autapses", "multapses", "stdp", "short_term"}));
     Projection projection{.origin = section.origin()};
     projection.from.names = section.texts("from");
     projection.to.names = section.texts("to");
@@ -65,6 +99,8 @@ class ModelReader {
     section.read("weight_scale", projection.weightScale, &Section::number);
     section.read("autapses", projection.autapses, &Section::flag);
     section.read("multapses", projection.multapses, &Section::flag);
+    if (section.has("stdp")) projection.stdp = readStdp(section.section("stdp"));
+    if (section.has("short_term")) projection.shortTerm = readShortTerm(section.section("short_term"));
 
     // No default stands in for a column, since a misspelt heading would then pass unseen.
     const auto* table = std::get_if<ConnectionTable>(&projection.rule);
@@ -83,8 +119,8 @@ class ModelReader {
   }
 
   Pathway pathway(const Section& section) const {
-    section.allowOnly(
-        withRuleKeys({"from", "to", "horizon", "initial_weight", "strengthen", "weaken", "max_weight", "connections"}));
+    section.allowOnly(withRuleKeys({"from", "to", "horizon", "initial_weight", "strengthen", "weaken", "max_weight",
+                                    "connections", "inhibitory"}));
     Pathway pathway{section.text("from"), section.text("to"), section.number("horizon")};
     pathway.origin = section.origin();
     pathway.rule = rule(section, ConnectionColumns::kPairs);
@@ -92,6 +128,7 @@ class ModelReader {
     section.read("strengthen", pathway.strengthen, &Section::number);
     section.read("weaken", pathway.weaken, &Section::number);
     section.read("max_weight", pathway.maxWeight, &Section::number);
+    section.read("inhibitory", pathway.inhibitory, &Section::flag);
     if (section.has("connections")) {
       pathway.connections = readConnections(section.path("connections"), scope(section, "from"), scope(section, "to"),
                                             ConnectionColumns::kDynamic);
@@ -100,18 +137,21 @@ class ModelReader {
   }
 
   Stimulus stimulus(const Section& section) const {
-    section.allowOnly(
-        {"to", "neurons", "rate", "file", "times", "current", "weight", "start", "stop", "repeat", "cycles"});
-    Stimulus stimulus{.to = section.text("to"), .origin = section.origin()};
-    const std::optional<std::string> source = section.oneOf({"rate", "file", "times", "current"});
-    if (!source) section.fail("", "a stimulus needs one of rate, file, times and current");
-    if (source == "rate") stimulus.source = Poisson{section.number("rate")};
+    section.allowOnly({"to", "neurons", "rate", "file", "times", "current", "pick", "weight", "kick", "start", "stop",
+                       "repeat", "cycles"});
+    Stimulus stimulus{.origin = section.origin()};
+    stimulus.to.names = section.texts("to");
+    const std::optional<std::string> source = section.oneOf({"rate", "file", "times", "current", "pick"});
+    if (!source) section.fail("", "a stimulus needs one of rate, file, times, current and pick");
+    if (source == "rate") stimulus.source = Poisson{section.value("rate")};
+    if (source == "pick") stimulus.source = Pick{static_cast<std::uint32_t>(section.whole("pick", INT32_MAX))};
     if (source == "file") stimulus.source = readSpikeTimes(section.path("file"), scope(section, "to"));
     if (source == "times") stimulus.source = SpikeTimes{section.numbers("times")};
     if (source == "current") stimulus.source = Current{section.value("current")};
     if (section.has("neurons")) stimulus.neurons = readNeurons(section, "neurons");
     if (section.has("cycles")) stimulus.cycles = section.whole("cycles", INT64_MAX);
     section.read("weight", stimulus.weight, &Section::value);
+    section.read("kick", stimulus.kick, &Section::value);
     section.read("start", stimulus.start, &Section::number);
     section.read("stop", stimulus.stop, &Section::number);
     section.read("repeat", stimulus.repeat, &Section::number);
@@ -150,28 +190,42 @@ class ModelReader {
   Directory directory_;
 };
 
+// A table of neurons by population.
+void readProbes(const Section& section, const std::string& variable, Recording& recording) {
+  const Origin origin = section.origin();
+  for (const std::string& population : section.keys()) {
+    const bool all = section.holdsText(population) && section.text(population) == "all";
+    recording.probes.push_back({population,
+                                all ? std::vector<Neuron>() : readNeurons(section, population),
+                                variable,
+                                {origin.file, origin.keyLines.at(population)}});
+  }
+}
+
 Recording readRecording(const Section& section) {
-  section.allowOnly({"spikes", "connections", "voltages", "interval"});
+  section.allowOnly({"spikes", "connections", "voltages", "states", "interval", "weights", "weight_interval"});
   Recording recording{.origin = section.origin()};
   section.read("spikes", recording.spikes, &Section::flag);
   section.read("connections", recording.connections, &Section::flag);
   section.read("interval", recording.interval, &Section::number);
-  if (!section.has("voltages")) return recording;
-  const Section voltages = section.section("voltages");
-  const Origin origin = voltages.origin();
-  for (const std::string& population : voltages.keys()) {
-    const bool all = voltages.holdsText(population) && voltages.text(population) == "all";
-    recording.voltages.push_back({population,
-                                  all ? std::vector<Neuron>() : readNeurons(voltages, population),
-                                  {origin.file, origin.keyLines.at(population)}});
-  }
+  section.read("weights", recording.weights, &Section::flag);
+  section.read("weight_interval", recording.weightInterval, &Section::number);
+  if (section.has("voltages")) readProbes(section.section("voltages"), "v", recording);
+  if (!section.has("states")) return recording;
+  const Section states = section.section("states");
+  for (const std::string& variable : states.keys()) readProbes(states.section(variable), variable, recording);
   return recording;
 }
 
 }  // namespace
 
 Network readModel(const std::filesystem::path& file) {
-  const toml::table root = parseToml(file);
+  constexpr std::uint64_t kLargestFile = std::uint64_t{64} << 20;
+  return parseModel(readText(file, kLargestFile), file);
+}
+
+Network parseModel(std::string_view text, const std::filesystem::path& file) {
+  const toml::table root = parseToml(text, file);
   const Section top(root, file);
   if (top.has("format") && top.whole("format", INT32_MAX) != kFormatVersion) {
     top.fail("format",

@@ -139,6 +139,20 @@ SpikeTimes readSpikeTimes(const std::filesystem::path& file, const NeuronScope& 
   return spikes;
 }
 
+Series readSeries(const std::filesystem::path& file, std::string_view heading) {
+  Table table(file);
+  table.requireHeader({"time", heading});
+  const std::size_t time = table.column("time");
+  const std::size_t value = table.column(heading);
+  Series series{.origin = {table.file()}};
+  while (table.next()) {
+    series.times.push_back(table.number(time));
+    series.values.push_back(table.number(value));
+    series.origin.rowLines.push_back(table.line());
+  }
+  return series;
+}
+
 std::vector<std::string> readNames(const std::filesystem::path& file) {
   Table table(file);
   table.requireHeader({"name"});

@@ -26,6 +26,9 @@ ConnectionTable readConnections(const std::filesystem::path& file, const NeuronS
 // Columns time and neuron. With a column `population`, rows of other populations are left out.
 SpikeTimes readSpikeTimes(const std::filesystem::path& file, const NeuronScope& to);
 
+// Columns time and `heading`.
+Series readSeries(const std::filesystem::path& file, std::string_view heading);
+
 // The column `name`.
 std::vector<std::string> readNames(const std::filesystem::path& file);
 

@@ -1,10 +1,11 @@
+#include <memory>
 #include <nlohmann/json.hpp>
-#include <optional>
 
 #include "io/csv.hpp"
 #include "io/result_folder.hpp"
-#include "network/place.hpp"
-#include "simulation/machine.hpp"
+#include "io/summary.hpp"
+#include "model/math.hpp"
+#include "simulation/clock.hpp"
 
 namespace ranvier {
 namespace {
@@ -38,8 +39,20 @@ class Recorder {
         cells_(network.populations.begin(), network.populations.end()),
         spikes_(folder.draft("spikes.csv")) {
     spikes_.write("time,population,neuron\n");
-    if (!network.record.voltages.empty()) {
-      voltages_.emplace(folder.draft("voltages.csv")).write("time,population,neuron,v\n");
+    const auto isVoltage = [](const StateProbe& probe) { return probe.variable == "v"; };
+    const auto open = [&](const std::string& name, std::string_view header) {
+      auto file = std::make_unique<OutputFile>(folder.draft(name));
+      file->write(header);
+      return file;
+    };
+    const Recording& record = network.record;
+    if (std::ranges::any_of(record.probes, isVoltage)) voltages_ = open("voltages.csv", "time,population,neuron,v\n");
+    if (!std::ranges::all_of(record.probes, isVoltage)) {
+      states_ = open("states.csv", "time,population,neuron,variable,value\n");
+    }
+    if (record.weights &&
+        std::ranges::any_of(network.projections, [](const Projection& p) { return p.stdp.has_value(); })) {
+      weights_ = open("weights.csv", "time,from,pre,to,post,delay,weight\n");
     }
   }
 
@@ -48,17 +61,34 @@ class Recorder {
       spikes_.write(times_(spike.time), ',');
       cells_[spike.population].write(spikes_, spike.neuron, '\n');
     }
-    if (!voltages_) return;
-    for (const VoltageSample& sample : simulation.takeVoltages()) {
-      voltages_->write(times_(sample.time), ',');
-      cells_[sample.population].write(*voltages_, sample.neuron, ',');
-      voltages_->write(values_(sample.voltage), '\n');
+    for (const Sample& sample : simulation.takeSamples()) {
+      OutputFile& file = sample.variable == "v" ? *voltages_ : *states_;
+      file.write(times_(sample.time), ',');
+      cells_[sample.population].write(file, sample.neuron, ',');
+      if (sample.variable != "v") file.write(sample.variable, ',');
+      file.write(values_(sample.value), '\n');
     }
   }
 
   void close() {
-    spikes_.close();
-    if (voltages_) voltages_->close();
+    for (OutputFile* file : {&spikes_, voltages_.get(), states_.get(), weights_.get()}) {
+      if (file != nullptr) file->close();
+    }
+  }
+
+  void writeWeights(const Simulation& simulation) {
+    const std::string time(times_(simulation.time()));
+    for (std::size_t i = 0; weights_ && i < network_.projections.size(); ++i) {
+      if (!network_.projections[i].stdp) continue;
+      simulation.weights(i, [&](std::span<const PlasticSynapse> synapses) {
+        for (const PlasticSynapse& synapse : synapses) {
+          weights_->write(time, ',');
+          cells_[synapse.from].write(*weights_, synapse.pre, ',');
+          cells_[synapse.to].write(*weights_, synapse.post, ',');
+          weights_->write(times_(synapse.delay), ',', fmt::to_string(synapse.weight), '\n');
+        }
+      });
+    }
   }
 
   void writeConnections(const Simulation& simulation) {
@@ -88,7 +118,9 @@ class Recorder {
   ResultFolder& folder_;
   std::vector<NeuronCells> cells_;
   OutputFile spikes_;
-  std::optional<OutputFile> voltages_;
+  std::unique_ptr<OutputFile> voltages_;
+  std::unique_ptr<OutputFile> states_;
+  std::unique_ptr<OutputFile> weights_;
   NumberTexts times_;
   NumberTexts values_;
 };
@@ -109,39 +141,34 @@ std::vector<std::filesystem::path> filesOf(const Network& network) {
   return files;
 }
 
-nlohmann::ordered_json summarise(const Network& network, const RunReport& report) {
-  const Statistics& statistics = report.statistics;
-  nlohmann::json rates = nlohmann::json::object();
-  for (std::size_t i = 0; i < network.populations.size(); ++i) rates[network.populations[i].name] = statistics.rates[i];
-  nlohmann::ordered_json summary{
-      {"device_description", report.device},
-      {"duration", report.duration},
-      {"neurons", statistics.neurons},
-      {"connections", statistics.connections},
-      {"dynamic_connections", statistics.dynamicConnections},
-      {"delays_raised", statistics.raisedDelays},
-      {"spikes", statistics.spikes},
-      {"synaptic_events", statistics.synapticEvents},
-      {"build_seconds", statistics.buildSeconds},
-      {"realtime_factor", report.duration > 0 ? 1000 * statistics.runSeconds / report.duration : 0},
-      {"peak_bytes", peakProcessBytes()},
-      {"network_bytes", statistics.peakBytes},
-      {"rates", rates},
-      {"resumed_from_ms", 0},
-      {"connections_by_rank", std::vector{statistics.connections}},
+// Runs in stretches that end where weights are due, and returns why it stopped early, if it did.
+std::string runAndRecord(Simulation& simulation, Recorder& recorder, const Network& network,
+                         const RunOptions& options) {
+  const double duration = durationOf(network);
+  const auto stepsOf = [&](double ms) {
+    return static_cast<kernels::Step>(kernels::math::roundToSteps(ms, network.dt));
   };
-  if (!report.stopped.empty()) summary["stopped"] = report.stopped;
-  return summary;
+  const kernels::Step stretch = stepsOf(network.record.weightInterval.value_or(duration));
+  bool interrupted = false;
+  for (kernels::Step left = stepsOf(duration); left > 0 && !interrupted; left -= stretch) {
+    simulation.run(Clock(network.dt).ms(std::min(left, stretch)), [&] {
+      recorder.drain(simulation);
+      const bool done = stepsOf(simulation.time()) == stepsOf(duration);
+      interrupted = !done && options.progress && !options.progress(simulation.time() / duration);
+      return !interrupted;
+    });
+    recorder.writeWeights(simulation);
+  }
+  return interrupted ? fmt::format("interrupted at {} ms", simulation.time()) : "";
 }
 
 }  // namespace
 
 RunReport runToFolder(const Network& network, const RunOptions& options) {
-  if (!network.duration) Place(network.origin, "the network").fail("there is no duration; set one, or pass --duration");
-  const double duration = *network.duration;
+  durationOf(network);
   const std::string label = std::filesystem::path(network.origin.file).stem().string();
-  ResultFolder folder(options.output, label.empty() ? "run" : label, {"spikes.csv", "voltages.csv", "connections.csv"},
-                      filesOf(network));
+  ResultFolder folder(options.output, label.empty() ? "run" : label,
+                      {"spikes.csv", "voltages.csv", "states.csv", "weights.csv", "connections.csv"}, filesOf(network));
   Simulation simulation(network, options.simulation);
   if (options.progress) options.progress(0);
   Recorder recorder(network, folder);
@@ -149,13 +176,7 @@ RunReport runToFolder(const Network& network, const RunOptions& options) {
   RunReport report;
   bool failed = false;
   try {
-    simulation.run(duration, [&] {
-      recorder.drain(simulation);
-      const bool done = simulation.time() > duration - network.dt / 2;
-      if (done || !options.progress || options.progress(simulation.time() / duration)) return true;
-      report.stopped = fmt::format("interrupted at {} ms", simulation.time());
-      return false;
-    });
+    report.stopped = runAndRecord(simulation, recorder, network, options);
   } catch (const SimulationError& error) {
     report.stopped = error.what();
     failed = true;
@@ -168,8 +189,9 @@ RunReport runToFolder(const Network& network, const RunOptions& options) {
   report.device = simulation.deviceDescription();
   report.duration = simulation.time();
   report.statistics = simulation.statistics();
-  report.folder =
-      folder.finish(simulation.device(), network.seed, report.statistics.runSeconds, summarise(network, report));
+  nlohmann::ordered_json summary = summarise(network, report.device, report.duration, report.statistics);
+  if (!report.stopped.empty()) summary["stopped"] = report.stopped;
+  report.folder = folder.finish(simulation.device(), network.seed, report.statistics.runSeconds, summary);
   return report;
 }
 

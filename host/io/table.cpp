@@ -94,7 +94,7 @@ std::string columnKey(std::string_view name) {
     inWord = letter;
   }
   const std::string unit = key.substr(lastWord);
-  if (lastWord > 0 && (unit == "ms" || unit == "mv" || unit == "pa")) key.resize(lastWord);
+  if (lastWord > 0 && (unit == "ms" || unit == "mv" || unit == "pa" || unit == "hz")) key.resize(lastWord);
   return key;
 }
 

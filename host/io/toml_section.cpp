@@ -5,13 +5,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "io/table.hpp"
+#include "io/model_tables.hpp"
 #include "network/place.hpp"
 
 namespace ranvier {
 namespace {
 
-constexpr std::uint64_t kLargestFile = std::uint64_t{64} << 20;
 constexpr int kMostKeyParts = 64;
 
 // toml++ limits the nesting of values but not of dotted keys, and deep ones would overflow its stack.
@@ -42,8 +41,7 @@ std::optional<double> numberOf(const toml::node& node) {
 
 }  // namespace
 
-toml::table parseToml(const std::filesystem::path& file) {
-  const std::string text = readText(file, kLargestFile);
+toml::table parseToml(std::string_view text, const std::filesystem::path& file) {
   refuseDeepKeys(text, file);
   try {
     return toml::parse(text);
@@ -162,11 +160,19 @@ Value Section::value(std::string_view key) const {
   if (at(key).is_array()) return numbers(key);
   if (!at(key).is_table()) return number(key);
   const Section form = section(key);
-  form.allowOnly({"uniform", "normal", "min", "max"});
-  const std::optional<std::string> kind = form.oneOf({"uniform", "normal"});
+  form.allowOnly({"uniform", "normal", "min", "max", "spread", "times", "values", "file"});
+  const std::optional<std::string> kind = form.oneOf({"uniform", "normal", "spread", "times", "file"});
   if (!kind) failType(key, "a number, { uniform = [low, high] } or { normal = [mean, sd] }");
+  if (*kind == "uniform" || *kind == "normal") {
+    form.allowOnly({*kind, "min", "max"});
+  } else {
+    form.allowOnly({*kind, *kind == "times" ? "values" : *kind});
+  }
+  if (*kind == "times") return Series{form.numbers("times"), form.numbers("values")};
+  if (*kind == "file") return readSeries(form.path("file"), key);
   const std::vector<double> pair = form.numbers(*kind);
-  if (pair.size() != 2) form.failType(*kind, *kind == "uniform" ? "[low, high]" : "[mean, sd]");
+  if (pair.size() != 2) form.failType(*kind, *kind == "normal" ? "[mean, sd]" : "[low, high]");
+  if (*kind == "spread") return Spread{pair[0], pair[1]};
   const double min = form.has("min") ? form.number("min") : -kInfinity;
   const double max = form.has("max") ? form.number("max") : kInfinity;
   if (!(min <= max)) fail(key, "min must not be above max");

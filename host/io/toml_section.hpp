@@ -13,7 +13,7 @@
 
 namespace ranvier {
 
-toml::table parseToml(const std::filesystem::path& file);
+toml::table parseToml(std::string_view text, const std::filesystem::path& file);
 
 class Section {
  public:
@@ -25,6 +25,7 @@ class Section {
   // In the order of the file.
   std::vector<std::string> keys() const;
   bool has(std::string_view key) const { return table_.contains(key); }
+  bool holdsFlag(std::string_view key) const { return table_[key].is_boolean(); }
   bool holdsText(std::string_view key) const { return table_[key].is_string(); }
 
   // These fail if the key is missing or has another type.

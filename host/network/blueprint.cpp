@@ -10,25 +10,6 @@ namespace {
 // The plan's tables, the first state, and a back end's copy of that.
 constexpr u64 kBytesForEachNeuron = 100;
 
-void lowerRecording(const Network& network, Blueprint& blueprint) {
-  Plan& plan = blueprint.plan;
-  for (const VoltageProbe& probe : network.record.voltages) {
-    const Place place(probe.origin, "the recording of " + inQuotes(probe.population));
-    const u32 index = blueprint.directory.population(probe.population, place);
-    const PopulationPlan& population = plan.populations[index];
-    if (!hasVoltage(population)) {
-      place.fail(fmt::format("{} neurons have no voltage to record", network.populations[index].model));
-    }
-    for (const u32 neuron : blueprint.directory.indices(index, probe.neurons, place)) {
-      plan.probes.push_back(population.neurons.begin + neuron);
-    }
-  }
-  std::ranges::sort(plan.probes);
-  plan.probes.erase(std::ranges::unique(plan.probes).begin(), plan.probes.end());
-  const Place place(network.record.origin, "the recording");
-  blueprint.probeInterval = place.at("interval").someSteps(network.record.interval.value_or(network.dt), network.dt);
-}
-
 void mergeDelays(Plan& plan) {
   std::ranges::sort(plan.delays, {}, &Range::begin);
   std::vector<Range> merged;
@@ -56,6 +37,7 @@ Blueprint makeBlueprint(const Network& network, u64 memoryLimit, u32 trial) {
   Blueprint blueprint{Directory(network.populations)};
   Plan& plan = blueprint.plan;
   plan.dt = network.dt;
+  plan.seed = network.seed;
   plan.neuronCount = blueprint.directory.neuronCount();
   blueprint.initial.trial = trial;
   MemoryBudget budget(memoryLimit);
@@ -70,7 +52,7 @@ Blueprint makeBlueprint(const Network& network, u64 memoryLimit, u32 trial) {
   lowerAll(network.projections, lowerProjection);
   lowerAll(network.pathways, lowerPathway);
   lowerAll(network.stimuli, lowerStimulus);
-  lowerRecording(network, blueprint);
+  lowerRecording(lowering);
   lowering.scales.settle(plan);
 
   HostNeurons& neurons = blueprint.initial.neurons;
@@ -83,6 +65,7 @@ Blueprint makeBlueprint(const Network& network, u64 memoryLimit, u32 trial) {
   mergeDelays(plan);
   for (PopulationPlan& population : plan.populations) {
     population.weightStep = std::max<i64>(population.weightStep, 1);
+    population.weightDivisor = ExactDivisor(population.weightStep);
     plan.largestWeightCode = std::max<u64>(plan.largestWeightCode, population.heaviest / population.weightStep);
   }
   return blueprint;

@@ -8,7 +8,7 @@
 
 namespace ranvier {
 
-// A stimulus that gives events at listed times.
+// A stimulus whose events the host lists.
 struct TimedStimulus {
   struct Event {
     kernels::Step offset;  // from the start of each repetition
@@ -17,16 +17,27 @@ struct TimedStimulus {
     auto operator<=>(const Event&) const = default;
   };
 
+  // Events at random in each step, among a list of which `neurons` is the part from `first` on.
+  struct Picks {
+    kernels::u32 count = 0;
+    kernels::u32 first = 0;
+    kernels::u32 among = 0;
+    kernels::RandomKey key;
+  };
+
   kernels::Schedule schedule;
   std::vector<kernels::u32> neurons;
-  std::vector<kernels::i64> weights;  // one, or one for each neuron; none if events force spikes
+  kernels::Effect effect = kernels::Effect::kForce;
+  std::vector<kernels::i64> weights;  // one, or one for each neuron
   std::vector<Event> events;          // ascending
+  Picks picks;
 };
 
 struct CurrentStimulus {
   kernels::Schedule schedule;  // of the steps that feel it
   std::vector<kernels::u32> neurons;
-  std::vector<double> amplitudes;  // one, or one for each neuron
+  std::vector<double> amplitudes;        // one, or one for each neuron; or, with offsets, one for each of those
+  std::vector<kernels::Step> offsets{};  // into each repetition, ascending from 0
 };
 
 struct Blueprint {
@@ -38,6 +49,9 @@ struct Blueprint {
   kernels::Step probeInterval = 1;
   kernels::u64 raisedDelays = 0;  // among those drawn for tables
 };
+
+// The variables that can be recorded.
+std::span<const std::string_view> readingsOf(const kernels::PopulationPlan& population);
 
 // The keys that a population of any model can have in a model file.
 const std::vector<std::string>& populationKeys();

@@ -28,13 +28,15 @@ Completion lowerProjection(Lowering& lowering, u32 index);
 Completion lowerPathway(Lowering& lowering, u32 index);
 Completion lowerStimulus(Lowering& lowering, u32 index);
 
+void lowerRecording(Lowering& lowering);
+
 // The pairs of a projection or pathway, and what the description tells of their number.
 struct LoweredPairs {
   PairRule rule;
   std::vector<u32> sources;  // populations
   std::vector<u32> targets;
   double expectedCount = 0;
-  double mostIntoOne = 0;  // for any rule but a table
+  double mostIntoOne = 0;
 };
 
 struct PairRequest {
@@ -48,6 +50,10 @@ struct PairRequest {
 
 // A table's pairs go to the end of Plan::listed, in its order.
 LoweredPairs lowerPairs(Lowering& lowering, const PairRequest& request, const Place& place);
+
+// For a projection with STDP or short-term plasticity, whose connections `drawn` describes.
+Completion lowerPlasticity(Lowering& lowering, u32 index, const ProjectionPlan& drawn, const LoweredPairs& pairs,
+                           double typicalWeight, const Place& place);
 
 // Checks that a table's columns are of one length and its neurons in range.
 void checkTable(const ConnectionTable& table, u32 sources, u32 targets, const Place& place);

@@ -48,8 +48,7 @@ class RuleLowering {
   }
 
   void operator()(Probability probability) {
-    const double p = probability.value;
-    place_.at("probability").require(p >= 0 && p <= 1, "must be from 0 to 1", p);
+    const double p = place_.at("probability").share(probability.value);
     if (p == 0) {
       set(Kind::kInDegree, 0, 0);
     } else {
@@ -103,7 +102,9 @@ class RuleLowering {
       plan_.listed[rule_.firstRow + row] = {rule_.from.neuronAt(plan_.groupParts.data(), table.pre[row]),
                                             rule_.to.neuronAt(plan_.groupParts.data(), table.post[row])};
     }
-    set(Kind::kListed, static_cast<double>(rule_.rowCount), 0);
+    std::vector<u32> inDegrees(rule_.to.size);
+    for (const u32 post : table.post) ++inDegrees[post];
+    set(Kind::kListed, static_cast<double>(rule_.rowCount), std::ranges::max(inDegrees));
   }
 
  private:

@@ -11,19 +11,15 @@ namespace {
 
 auto identityOf(const Connection& connection) { return std::tuple(connection.pre, connection.post, connection.delay); }
 
-// Leaves each listed pair once, and returns the most sources that one target has.
-double dropRepeatedPairs(Plan& plan, PairRule& rule) {
+void dropRepeatedPairs(Plan& plan, PairRule& rule) {
   const std::span<Connection> rows = std::span(plan.listed).subspan(rule.firstRow);
   std::ranges::sort(rows, {}, [](const Connection& c) { return u64{c.post} << 32 | c.pre; });
   rule.rowCount = rows.size() - std::ranges::unique(rows).size();
   plan.listed.resize(rule.firstRow + rule.rowCount);
-  u64 most = 0;
-  for (u64 row = 0, first = 0; row < rule.rowCount; ++row) {
-    if (rows[row].post != rows[first].post) first = row;
-    most = std::max(most, row + 1 - first);
-  }
-  return static_cast<double>(most);
 }
+
+// An inhibitory pathway's weights may be given with their sign, as results have them, or without.
+double strengthOf(double weight, const PathwayPlan& pathway) { return pathway.unit < 0 ? std::fabs(weight) : weight; }
 
 // The connections in place at the start, by pre, post and delay. Each holds its row of the table for a weight.
 std::vector<Connection> checkPreloaded(Lowering& lowering, const ConnectionTable& table, const PathwayPlan& pathway,
@@ -36,7 +32,7 @@ std::vector<Connection> checkPreloaded(Lowering& lowering, const ConnectionTable
   const u32 target = lowering.plan.populationIndex[pathway.to.begin];
   std::vector<Connection> connections;
   for (std::size_t row = 0; row < table.pre.size(); ++row) {
-    const double weight = table.weight[row];
+    const double weight = strengthOf(table.weight[row], pathway);
     const double steps = math::roundToSteps(table.delay[row], dt);
     if (!(weight > 0 && weight < kInfinity && steps >= 1 && steps <= pathway.horizon)) {
       place.row(table.origin, "weight", row).positive(weight);
@@ -66,7 +62,8 @@ void completePathway(Lowering& lowering, u32 index, const Place& place) {
           quantise(given.maxWeight, scale)};
   pathway.unit = std::gcd(std::gcd(rule.initial, rule.strengthen), std::gcd(rule.weaken, rule.limit));
   for (Connection& connection : connections) {
-    connection.weight = quantise(given.connections.weight[static_cast<std::size_t>(connection.weight)], scale);
+    connection.weight =
+        quantise(std::fabs(given.connections.weight[static_cast<std::size_t>(connection.weight)]), scale);
     pathway.unit = std::gcd(pathway.unit, connection.weight);
   }
 
@@ -76,6 +73,7 @@ void completePathway(Lowering& lowering, u32 index, const Place& place) {
     connection.weight /= pathway.unit;
     pathway.heaviest = std::max(pathway.heaviest, connection.weight);
   }
+  if (given.inhibitory) pathway.unit = -pathway.unit;
   if (DynamicCodec<u64>(lowering.plan.neuronCount).sweepInterval(pathway) < 1) {
     place.fail("the weights of this pathway span too many digits; round them, or bring them closer together");
   }
@@ -89,14 +87,16 @@ Completion lowerPathway(Lowering& lowering, u32 index) {
   Plan& plan = lowering.plan;
   const RandomKey key{lowering.network.seed, Purpose::kPathwayPairs, index};
   LoweredPairs pairs = lowerPairs(lowering, {given.from, given.to, given.rule, false, false, key}, place);
-  if (pairs.rule.kind == PairRule::Kind::kListed) pairs.mostIntoOne = dropRepeatedPairs(plan, pairs.rule);
+  if (pairs.rule.kind == PairRule::Kind::kListed) dropRepeatedPairs(plan, pairs.rule);
 
   const u32 target = pairs.targets.front();
   const PathwayPlan pathway{.pairs = pairs.rule,
                             .from = plan.populations[pairs.sources.front()].neurons,
                             .to = plan.populations[target].neurons,
                             .horizon = place.at("horizon").delaySteps(given.horizon, plan.dt),
-                            .rule = {}};
+                            .rule = {},
+                            .unit = given.inhibitory ? -1 : 1,
+                            .channel = channelOf(given.inhibitory ? -1 : 1, plan.populations[target].channels)};
   plan.pathways.push_back(pathway);
   plan.history = std::max(plan.history, pathway.horizon);
   if (!pathway.permitsAll()) plan.expectedPairs += pairs.expectedCount;
@@ -116,7 +116,7 @@ Completion lowerPathway(Lowering& lowering, u32 index) {
 
   std::vector<double> preloaded(pathway.to.size());
   for (std::size_t row = 0; row < given.connections.post.size(); ++row) {
-    preloaded[given.connections.post[row]] += given.connections.weight[row];
+    preloaded[given.connections.post[row]] += std::fabs(given.connections.weight[row]);
   }
   const double learnt = (pairs.mostIntoOne * pathway.horizon + 1) * std::max(given.initialWeight, given.maxWeight);
   lowering.scales.addLoad(target, learnt + given.strengthen + given.weaken + std::ranges::max(preloaded), place);

@@ -76,6 +76,11 @@ double Place::notNegative(double value) const {
   return value;
 }
 
+double Place::share(double value) const {
+  require(value >= 0 && value <= 1, "must be from 0 to 1", value);
+  return value;
+}
+
 kernels::Step Place::steps(double ms, double dt) const {
   const double steps = kernels::math::roundToSteps(notNegative(ms), dt);
   require(steps < static_cast<double>(kernels::kMostSteps), "must be below 2^40 steps", ms);

@@ -31,6 +31,7 @@ class Place {
   double finite(double value) const;
   double positive(double value) const;
   double notNegative(double value) const;
+  double share(double value) const;
   kernels::Step steps(double ms, double dt) const;
   kernels::Step someSteps(double ms, double dt) const;  // at least one
   kernels::u32 delaySteps(double ms, double dt) const;

@@ -14,7 +14,8 @@ using Domain = ParameterInfo::Domain;
 // Every parameter of a population, given or not, drawn and checked.
 class Parameters {
  public:
-  Parameters(const Lowering& lowering, u32 index, std::span<const ParameterInfo> infos) : infos_(infos) {
+  Parameters(const Lowering& lowering, u32 index, std::span<const ParameterInfo> infos)
+      : infos_(infos), network_(lowering.network), name_(lowering.network.populations[index].name) {
     const Population& population = lowering.network.populations[index];
     const Place place = placeOf(population);
     std::vector<std::string> known;
@@ -40,6 +41,8 @@ class Parameters {
       values_.push_back(drawEach(given->second, key, neurons.begin, neurons.size(), own));
       for (const double value : values_.back()) {
         if (info.domain == Domain::kPositive) own.positive(value);
+        if (info.domain == Domain::kNotNegative) own.notNegative(value);
+        if (info.domain == Domain::kFlag) own.require(value == 0 || value == 1, "must be true or false", value);
         if (info.domain != Domain::kDuration) continue;
         own.require(own.steps(value, lowering.network.dt) < Step{1} << 30, "must be below 2^30 steps", value);
       }
@@ -52,6 +55,17 @@ class Parameters {
   }
 
   bool equal(std::string_view a, std::string_view b) const { return values_[indexOf(a)] == values_[indexOf(b)]; }
+
+  bool anySet(std::string_view name) const {
+    return indexOf(name) < infos_.size() &&
+           std::ranges::any_of(values_[indexOf(name)], [](double value) { return value != 0; });
+  }
+
+  bool records(std::string_view variable) const {
+    return std::ranges::any_of(network_.record.probes, [&](const StateProbe& probe) {
+      return probe.population == name_ && probe.variable == variable;
+    });
+  }
 
   bool vary(bool initialValuesToo) const {
     for (std::size_t i = 0; i < infos_.size(); ++i) {
@@ -66,6 +80,8 @@ class Parameters {
   }
 
   std::span<const ParameterInfo> infos_;
+  const Network& network_;
+  const std::string& name_;
   std::vector<std::vector<double>> values_;
 };
 
@@ -148,10 +164,13 @@ Completion lowerPopulation(Lowering& lowering, u32 index) {
     if (completion) break;
     withModel(candidate, [&]<class Model>(Model) {
       Parameters parameters(lowering, index, Model::kParameters);
-      if (!Model::suits([&](std::string_view a, std::string_view b) { return parameters.equal(a, b); })) return;
+      if (!Model::suits(parameters)) return;
       const Range neurons = lowering.blueprint.directory.neuronsOf(index);
-      plan.populations.push_back(
-          {.neurons = neurons, .model = candidate, .channels = Model::kChannels, .varies = parameters.vary(false)});
+      plan.populations.push_back({.neurons = neurons,
+                                  .model = candidate,
+                                  .channels = Model::kChannels,
+                                  .varies = parameters.vary(false),
+                                  .noisy = parameters.anySet("noise")});
       plan.populationIndex.resize(neurons.end, index);
       plan.channels = std::max(plan.channels, Model::kChannels);
       plan.variables = std::max(plan.variables, Model::kVariables);

@@ -20,34 +20,51 @@ Range delayRange(const Distribution& delay, double dt, const Place& place) {
   return {static_cast<u32>(std::max(1.0, math::roundToSteps(delay.least, dt))), most + 1};
 }
 
-Completion lowerDrawn(Lowering& lowering, u32 index, const LoweredPairs& pairs, const Place& place) {
+// How a projection's connections are drawn or listed, whatever store will hold them.
+struct LoweredConnections {
+  ProjectionPlan plan;
+  std::vector<Range> delays;
+  double typicalWeight = 0;
+  Completion complete;
+};
+
+LoweredConnections lowerDrawn(Lowering& lowering, u32 index, const LoweredPairs& pairs, const Place& place) {
   const Projection& projection = lowering.network.projections[index];
   Plan& plan = lowering.plan;
   if (projection.weightScale != 1) place.at("weight_scale").fail("weight_scale is for the weights of a file");
   const Place weightPlace = place.at("weight");
   const Distribution weight = toDistribution(projection.weight, weightPlace);
-  const Distribution delay = toDistribution(projection.delay, place.at("delay"));
-  plan.delays.push_back(delayRange(delay, plan.dt, place.at("delay")));
-
   const double typical = std::fabs(weight.mean) > 1e-6 * weight.spread ? std::fabs(weight.mean) : weight.spread;
   const double tolerance = weight.drawn() ? kWeightTolerance * typical : 0;
+  LoweredConnections lowered{{pairs.rule, weight, {}, tolerance}, {}, typical, {}};
+
+  const Place delayPlace = place.at("delay");
+  if (const auto* spread = std::get_if<Spread>(&projection.delay.form)) {
+    delayPlace.require(spread->low <= spread->high, "must spread from low to high", spread->high);
+    lowered.plan.spread = {delayPlace.delaySteps(spread->low, plan.dt),
+                           delayPlace.delaySteps(spread->high, plan.dt) + 1};
+    lowered.delays = {lowered.plan.spread};
+  } else {
+    lowered.plan.delay = toDistribution(projection.delay, delayPlace);
+    lowered.delays = {delayRange(lowered.plan.delay, plan.dt, delayPlace)};
+  }
+
   const double heaviest = std::max(std::fabs(weight.least), std::fabs(weight.most));
-  plan.projections.push_back({pairs.rule, weight, delay, tolerance});
   for (const u32 target : pairs.targets) {
     if (weight.drawn() ? lowering.scales.admitDrawn(target, tolerance) : lowering.scales.admit(target, weight.mean)) {
       lowering.scales.blame(target, weightPlace);
     }
     lowering.scales.addLoad(target, std::max(pairs.mostIntoOne, 1.0) * (heaviest + tolerance), weightPlace);
   }
-
-  return [&plan, pairs, tolerance, heaviest, drawn = weight.drawn()] {
+  lowered.complete = [&plan, pairs, tolerance, heaviest, drawn = weight.drawn()] {
     for (const u32 target : pairs.targets) {
       const double scale = plan.populations[target].scale;
       const i64 quantum = quantumFor(tolerance, scale);
-      const i64 largest = quantise(heaviest, scale, quantum);
+      const i64 largest = quantise(heaviest, scale / static_cast<double>(quantum)) * quantum;
       for (const u32 source : pairs.sources) noteWeight(plan.populations[source], drawn ? quantum : largest, largest);
     }
   };
+  return lowered;
 }
 
 void refuseBarredRows(const Projection& projection, const ConnectionTable& table, std::span<const Connection> rows,
@@ -67,12 +84,13 @@ void refuseBarredRows(const Projection& projection, const ConnectionTable& table
   }
 }
 
-void lowerListedDelays(Lowering& lowering, u32 index, const ConnectionTable& table, std::span<Connection> rows,
-                       const Place& place) {
+std::vector<Range> lowerListedDelays(Lowering& lowering, u32 index, const ConnectionTable& table,
+                                     std::span<Connection> rows, const Place& place) {
   const double dt = lowering.plan.dt;
   const Distribution given = toDistribution(lowering.network.projections[index].delay, place.at("delay"));
   if (table.delay.empty()) delayRange(given, dt, place.at("delay"));
   RandomStream stream({lowering.network.seed, Purpose::kDelay, index}, 0);
+  std::vector<Range> delays;
   std::vector<bool> seen;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const double steps = math::roundToSteps(table.delay.empty() ? given.draw(stream) : table.delay[row], dt);
@@ -82,12 +100,13 @@ void lowerListedDelays(Lowering& lowering, u32 index, const ConnectionTable& tab
     if (steps < 1) ++lowering.blueprint.raisedDelays;
     const u32 delay = rows[row].delay = static_cast<u32>(std::max(steps, 1.0));
     if (delay >= seen.size()) seen.resize(delay + 1);
-    if (!seen[delay]) lowering.plan.delays.push_back({delay, delay + 1});
+    if (!seen[delay]) delays.push_back({delay, delay + 1});
     seen[delay] = true;
   }
+  return delays;
 }
 
-Completion lowerListed(Lowering& lowering, u32 index, const LoweredPairs& pairs, const Place& place) {
+LoweredConnections lowerListed(Lowering& lowering, u32 index, const LoweredPairs& pairs, const Place& place) {
   const Projection& projection = lowering.network.projections[index];
   const auto& table = std::get<ConnectionTable>(projection.rule);
   Plan& plan = lowering.plan;
@@ -95,9 +114,8 @@ Completion lowerListed(Lowering& lowering, u32 index, const LoweredPairs& pairs,
     return std::span(p.listed).subspan(rule.firstRow, rule.rowCount);
   };
   const std::span<Connection> rows = rowsIn(plan);
-  plan.projections.push_back({pairs.rule, {}, {}});
   refuseBarredRows(projection, table, rows, place);
-  lowerListedDelays(lowering, index, table, rows, place);
+  std::vector<Range> delays = lowerListedDelays(lowering, index, table, rows, place);
 
   const double factor = place.at("weight_scale").finite(projection.weightScale);
   std::vector<double> drawn;
@@ -122,6 +140,7 @@ Completion lowerListed(Lowering& lowering, u32 index, const LoweredPairs& pairs,
     loads[table.post[row]] += std::fabs(weight);
     if (std::fabs(weight) > std::fabs(weightOf(heaviestRow))) heaviestRow = row;
   }
+  const double typical = std::accumulate(loads.begin(), loads.end(), 0.0) / std::max(pairs.expectedCount, 1.0);
   auto first = loads.begin();
   for (const u32 target : pairs.targets) {
     const auto end = first + plan.populations[target].neurons.size();
@@ -129,7 +148,7 @@ Completion lowerListed(Lowering& lowering, u32 index, const LoweredPairs& pairs,
     first = end;
   }
 
-  return [&plan, rowsIn, weightOf] {
+  const auto complete = [&plan, rowsIn, weightOf] {
     const PlanView view = plan.view();
     std::size_t row = 0;
     for (Connection& connection : rowsIn(plan)) {
@@ -137,6 +156,7 @@ Completion lowerListed(Lowering& lowering, u32 index, const LoweredPairs& pairs,
       noteWeight(plan.populations[plan.populationIndex[connection.pre]], connection.weight, connection.weight);
     }
   };
+  return {{pairs.rule, {}, {}}, std::move(delays), typical, complete};
 }
 
 }  // namespace
@@ -148,11 +168,23 @@ Completion lowerProjection(Lowering& lowering, u32 index) {
   const LoweredPairs pairs = lowerPairs(
       lowering, {projection.from, projection.to, projection.rule, projection.autapses, projection.multapses, key},
       place);
-  lowering.plan.expectedConnections += pairs.expectedCount;
   for (const u32 target : pairs.targets) {
     lowering.plan.populations[target].expectedInputs += pairs.expectedCount / pairs.rule.to.size;
   }
-  return (pairs.rule.kind == PairRule::Kind::kListed ? lowerListed : lowerDrawn)(lowering, index, pairs, place);
+  const LoweredConnections lowered =
+      (pairs.rule.kind == PairRule::Kind::kListed ? lowerListed : lowerDrawn)(lowering, index, pairs, place);
+  if (projection.stdp || projection.shortTerm) {
+    return [first = lowered.complete,
+            then = lowerPlasticity(lowering, index, lowered.plan, pairs, lowered.typicalWeight, place)] {
+      first();
+      then();
+    };
+  }
+  Plan& plan = lowering.plan;
+  plan.expectedConnections += pairs.expectedCount;
+  plan.projections.push_back(lowered.plan);
+  plan.delays.insert(plan.delays.end(), lowered.delays.begin(), lowered.delays.end());
+  return lowered.complete;
 }
 
 }  // namespace ranvier

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "network/lowering.hpp"
@@ -36,13 +37,15 @@ Schedule lowerSchedule(const Stimulus& stimulus, double dt, const Place& place) 
 // Has one call operator for each source of a stimulus.
 class StimulusLowering {
  public:
-  StimulusLowering(Lowering& lowering, u32 index)
+  // For the population at `member` in the stimulus's list.
+  StimulusLowering(Lowering& lowering, u32 index, std::size_t member)
       : lowering_(lowering),
         plan_(lowering.plan),
         stimulus_(lowering.network.stimuli[index]),
         index_(index),
+        member_(member),
         place_(stimulus_.origin, fmt::format("stimulus {}", index)),
-        population_(lowering.blueprint.directory.population(stimulus_.to, place_.at("to"))),
+        population_(lowering.blueprint.directory.population(stimulus_.to.names[member], place_.at("to"))),
         schedule_(lowerSchedule(stimulus_, plan_.dt, place_)),
         chosen_(lowering.blueprint.directory.indices(population_, stimulus_.neurons, place_.at("neurons"))),
         order_(chosen_.size()) {
@@ -53,30 +56,48 @@ class StimulusLowering {
   }
 
   Completion operator()(const Poisson& poisson) {
-    const double mean = place_.at("rate").notNegative(poisson.rate) * plan_.dt / 1000;
-    place_.at("rate").require(mean <= kMostEventsInStep, "must give at most a million events a step", poisson.rate);
-    const bool rare = mean <= kRareEvents;
-    const PoissonTable table(rare ? mean * kPoissonTile : mean);
-    const auto firstBound = static_cast<u32>(plan_.poissonBounds.size());
-    const auto boundCount = static_cast<u32>(table.bounds.size());
-    const std::vector<double> weights = admitWeights(table.least + boundCount);
+    const Place place = place_.at("rate");
+    const Course rates = courseOf(poisson.rate, place, 1);
+    const bool rateVaries = rates.offsets.empty() && rates.values.size() > 1;
+    const auto firstLevel = static_cast<u32>(plan_.poissonLevels.size());
+    std::map<double, PoissonLevel> known;
+    u32 mostEvents = 0;
+    for (std::size_t i = 0; i < rates.values.size(); ++i) {
+      const auto [level, isNew] = known.try_emplace(place.notNegative(rates.values[i]));
+      if (isNew) level->second = addLevel(rates.values[i], rateVaries, place);
+      plan_.poissonLevels.emplace_back(level->second).offset = rates.offsets.empty() ? 0 : rates.offsets[i];
+      mostEvents = std::max(mostEvents, level->second.least + level->second.bounds.size());
+    }
+    const Weights weights = admitWeights(mostEvents);
     plan_.poisson.push_back({.schedule = schedule_,
-                             .key = {lowering_.network.seed, Purpose::kPoisson, index_},
-                             .rare = rare,
-                             .least = table.least,
-                             .bounds = {firstBound, firstBound + boundCount},
+                             .key = keyFor(Purpose::kPoisson),
+                             .levels = {firstLevel, static_cast<u32>(plan_.poissonLevels.size())},
+                             .rateVaries = rateVaries,
                              .population = population_,
                              .neuronCount = static_cast<u32>(neurons_.size()),
                              .firstNeuron = plan_.drivenNeurons.size(),
-                             .forces = weights.empty(),
-                             .weightVaries = weights.size() > 1});
-    plan_.poissonBounds.insert(plan_.poissonBounds.end(), table.bounds.begin(), table.bounds.end());
+                             .effect = weights.effect,
+                             .weightVaries = weights.values.size() > 1});
     plan_.drivenNeurons.insert(plan_.drivenNeurons.end(), neurons_.begin(), neurons_.end());
     return [&plan = plan_, weights, own = plan_.poisson.size() - 1] {
       plan.poisson[own].firstWeight = plan.drivenWeights.size();
-      const double scale = plan.populations[plan.poisson[own].population].scale;
-      for (const double weight : weights) plan.drivenWeights.push_back(quantise(weight, scale));
+      weights.appendTo(plan.drivenWeights, plan.populations[plan.poisson[own].population]);
     };
+  }
+
+  Completion operator()(const Pick& pick) {
+    place_.at("pick").require(pick.count >= 1 && pick.count <= kMostEventsInStep, "must be from 1 to a million",
+                              pick.count);
+    TimedStimulus::Picks picks{
+        pick.count, 0, 0, {lowering_.network.seed, Purpose::kPick, index_, lowering_.blueprint.initial.trial}};
+    const Directory& directory = lowering_.blueprint.directory;
+    for (std::size_t i = 0; i < stimulus_.to.names.size(); ++i) {
+      if (i == member_) picks.first = picks.among;
+      picks.among += i == member_
+                         ? static_cast<u32>(neurons_.size())
+                         : directory.neuronsOf(directory.population(stimulus_.to.names[i], place_.at("to"))).size();
+    }
+    return addTimed({}, picks, pick.count);
   }
 
   Completion operator()(const SpikeTimes& spikes) {
@@ -96,43 +117,114 @@ class StimulusLowering {
       if (events[i] != events[first]) first = i;
       mostAtOnce = std::max(mostAtOnce, i + 1 - first);
     }
-    const std::vector<double> weights = admitWeights(static_cast<double>(mostAtOnce));
-    Blueprint& blueprint = lowering_.blueprint;
-    blueprint.timed.push_back({schedule_, neurons_, {}, std::move(events)});
-    return [&blueprint, weights, population = population_, own = blueprint.timed.size() - 1] {
-      const double scale = blueprint.plan.populations[population].scale;
-      for (const double weight : weights) blueprint.timed[own].weights.push_back(quantise(weight, scale));
-    };
+    return addTimed(std::move(events), {}, static_cast<double>(mostAtOnce));
   }
 
   Completion operator()(const Current& current) {
-    if (stimulus_.weight) place_.at("weight").fail("a current has no weight");
+    if (stimulus_.weight || stimulus_.kick) {
+      place_.at(stimulus_.kick ? "kick" : "weight").fail("a current has no events to weigh");
+    }
     // A current that is on from time t first moves a continuous neuron in the step that ends at t + dt.
     const bool lags = withModel(plan_.populations[population_].model,
                                 []<class Model>(Model) { return Model::kContinuous && !Model::kTakesInputFirst; });
     Schedule schedule = schedule_;
     schedule.start += lags ? 1 : 0;
     schedule.end += lags ? 1 : 0;
-    lowering_.blueprint.currents.push_back(
-        {schedule, neurons_, valuesInOrder(current.amplitude, place_.at("current"))});
+    Course course = courseOf(current.amplitude, place_.at("current"), 0);
+    lowering_.blueprint.currents.push_back({schedule, neurons_, std::move(course.values), std::move(course.offsets)});
     return [] {};
   }
 
  private:
-  std::vector<double> valuesInOrder(const Value& value, const Place& place) const {
-    const RandomKey key{lowering_.network.seed, Purpose::kStimulusValue, index_};
-    const std::vector<double> values = drawEach(value, key, 0, chosen_.size(), place);
+  // One value, one for each neuron, or one for each offset.
+  struct Course {
+    std::vector<double> values;
+    std::vector<Step> offsets;
+  };
+
+  struct Weights {
+    Effect effect = Effect::kForce;
+    std::vector<double> values{0};
+
+    void appendTo(std::vector<i64>& list, const PopulationPlan& target) const {
+      for (const double value : values) {
+        list.push_back(quantise(value, effect == Effect::kKick ? kKickScale : target.scale));
+      }
+    }
+  };
+
+  // Each population of a list draws as if from a seed of its own.
+  RandomKey keyFor(Purpose purpose) const {
+    return {lowering_.network.seed + member_ * 0x9E3779B97F4A7C15, purpose, index_};
+  }
+
+  // `draw` tells apart the draws of one stimulus.
+  std::vector<double> valuesInOrder(const Value& value, const Place& place, u32 draw) const {
+    const std::vector<double> values =
+        drawEach(value, keyFor(Purpose::kStimulusValue), draw * kMostNeurons, chosen_.size(), place);
     std::vector<double> ordered(values.size());
     for (std::size_t i = 0; i < values.size(); ++i) ordered[i] = valueAt(values, order_[i]);
     return ordered;
   }
 
-  std::vector<double> admitWeights(double mostEvents) {
+  Course courseOf(const Value& value, const Place& place, u32 draw) const {
+    const auto* series = std::get_if<Series>(&value.form);
+    if (series == nullptr) return {valuesInOrder(value, place, draw), {}};
+    if (series->times.empty() || series->times.size() != series->values.size()) {
+      place.fail("a table needs a value for each time");
+    }
+    Course course{{0}, {0}};
+    for (std::size_t row = 0; row < series->times.size(); ++row) {
+      const Place own = series->origin.file.empty() ? place : place.row(series->origin, "time", row);
+      const Step step = own.steps(series->times[row], plan_.dt);
+      if (row > 0 && step <= own.steps(series->times[row - 1], plan_.dt)) {
+        own.fail(fmt::format("the time {} is not at least a step after the one before", series->times[row]));
+      }
+      if (step > schedule_.start) course.offsets.push_back(step - schedule_.start);
+      course.values.resize(course.offsets.size());
+      course.values.back() = own.finite(series->values[row]);
+    }
+    return course;
+  }
+
+  PoissonLevel addLevel(double rate, bool forOneNeuron, const Place& place) {
+    const double mean = rate * plan_.dt / 1000;
+    place.require(mean <= kMostEventsInStep, "must give at most a million events a step", rate);
+    const bool rare = mean <= kRareEvents && !forOneNeuron;
+    const PoissonTable table(rare ? mean * kPoissonTile : mean);
+    lowering_.held.resize(lowering_.held.bytes() + table.bounds.size() * sizeof(u32));
+    const auto first = static_cast<u32>(plan_.poissonBounds.size());
+    plan_.poissonBounds.insert(plan_.poissonBounds.end(), table.bounds.begin(), table.bounds.end());
+    return {0, rare, table.least, {first, static_cast<u32>(plan_.poissonBounds.size())}};
+  }
+
+  Completion addTimed(std::vector<TimedStimulus::Event> events, TimedStimulus::Picks picks, double mostAtOnce) {
+    const Weights weights = admitWeights(mostAtOnce);
+    Blueprint& blueprint = lowering_.blueprint;
+    blueprint.timed.push_back({schedule_, neurons_, weights.effect, {}, std::move(events), picks});
+    return [&blueprint, weights, population = population_, own = blueprint.timed.size() - 1] {
+      weights.appendTo(blueprint.timed[own].weights, blueprint.plan.populations[population]);
+    };
+  }
+
+  Weights admitKicks(const Value& kick) {
+    const Place place = place_.at("kick");
+    PopulationPlan& population = plan_.populations[population_];
+    if (stimulus_.weight) place.fail("weight and kick exclude each other");
+    if (!hasVoltage(population)) place.fail("these neurons have no voltage to kick");
+    population.kicked = true;
+    Weights kicks{Effect::kKick, valuesInOrder(kick, place, 0)};
+    for (const double value : kicks.values) place.require(std::fabs(value) <= 1000, "must be within 1000 mV", value);
+    return kicks;
+  }
+
+  Weights admitWeights(double mostEvents) {
+    if (stimulus_.kick) return admitKicks(*stimulus_.kick);
     if (!stimulus_.weight) return {};
     const Place place = place_.at("weight");
-    std::vector<double> weights = valuesInOrder(*stimulus_.weight, place);
+    Weights weights{Effect::kAddWeight, valuesInOrder(*stimulus_.weight, place, 0)};
     double heaviest = 0;
-    for (const double weight : weights) {
+    for (const double weight : weights.values) {
       lowering_.scales.admit(population_, weight, place);
       heaviest = std::max(heaviest, std::fabs(weight));
     }
@@ -166,6 +258,7 @@ class StimulusLowering {
   Plan& plan_;
   const Stimulus& stimulus_;
   u32 index_;
+  std::size_t member_;
   Place place_;
   u32 population_;
   Schedule schedule_;
@@ -177,7 +270,22 @@ class StimulusLowering {
 }  // namespace
 
 Completion lowerStimulus(Lowering& lowering, u32 index) {
-  return std::visit(StimulusLowering(lowering, index), lowering.network.stimuli[index].source);
+  const Stimulus& stimulus = lowering.network.stimuli[index];
+  const Place place = Place(stimulus.origin, fmt::format("stimulus {}", index)).at("to");
+  const std::vector<std::string>& names = stimulus.to.names;
+  const auto* spikes = std::get_if<SpikeTimes>(&stimulus.source);
+  if (names.empty()) place.fail("the list of populations is empty");
+  if (names.size() > 1 && (!stimulus.neurons.empty() || (spikes != nullptr && !spikes->neurons.empty()))) {
+    place.fail("a stimulus that names neurons has one population");
+  }
+  std::vector<Completion> completions(names.size());
+  for (std::size_t member = 0; member < names.size(); ++member) {
+    if (std::ranges::count(names, names[member]) > 1) place.fail(inQuotes(names[member]) + " is listed twice");
+    completions[member] = std::visit(StimulusLowering(lowering, index, member), stimulus.source);
+  }
+  return [completions] {
+    for (const Completion& complete : completions) complete();
+  };
 }
 
 }  // namespace ranvier

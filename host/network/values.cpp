@@ -42,6 +42,12 @@ Distribution toDistribution(const Value& value, const Place& place) {
   if (const auto* number = std::get_if<double>(&value.form)) return constant(place.finite(*number));
   if (const auto* range = std::get_if<Uniform>(&value.form)) return uniform(*range, place);
   if (const auto* given = std::get_if<Normal>(&value.form)) return normal(*given, place);
+  if (std::holds_alternative<Spread>(value.form)) {
+    place.fail("a spread is for the delays of a rule that draws its pairs");
+  }
+  if (std::holds_alternative<Series>(value.form)) {
+    place.fail("only the rate or current of a stimulus can follow a table");
+  }
   place.fail("this takes a number or a distribution, not a list");
 }
 

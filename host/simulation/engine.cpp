@@ -46,10 +46,11 @@ Engine start(const Blueprint& blueprint, Device device, std::string description,
   Engine engine{device, std::move(description), std::make_unique<MemoryBudget>(limit), {}, {}, {}};
   try {
     if (device != Device::kGpu) {
-      HostNeurons none;
-      u64 bytes = 0;
-      none.visit(blueprint.initial.neurons, [&](auto&, const auto& array) { bytes += std::span(array).size_bytes(); });
-      engine.neurons = Lease(*engine.budget, bytes);
+      u64 bytes = std::span(blueprint.plan.plasticTargets).size_bytes();
+      const auto count = [&](auto& /*unused*/, const auto& array) { bytes += std::span(array).size_bytes(); };
+      HostNeurons().visit(blueprint.initial.neurons, count);
+      HostPlastic().visit(blueprint.initial.plastic, count);
+      engine.state = Lease(*engine.budget, bytes);
     }
     engine.circuit = build(*engine.budget);
     engine.trial = engine.circuit->start(blueprint.initial);

@@ -14,7 +14,7 @@ struct Engine {
   Device device = Device::kCpu;
   std::string description;
   std::unique_ptr<kernels::MemoryBudget> budget;
-  kernels::Lease neurons;
+  kernels::Lease state;
   std::unique_ptr<kernels::Circuit> circuit;
   std::unique_ptr<kernels::Trial> trial;
 };

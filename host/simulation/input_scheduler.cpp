@@ -28,18 +28,24 @@ void InputScheduler::setCurrent(u32 neuron, double current) {
 
 bool InputScheduler::addTimed(const TimedStimulus& stimulus, Step first, Step end) {
   const Schedule& schedule = stimulus.schedule;
-  const auto& weights = stimulus.weights;
-  const auto kind = weights.empty() ? InputEvent::Kind::kForce : InputEvent::Kind::kAddWeight;
+  const auto add = [&](Step step, u32 place) {
+    events_.push_back({step, stimulus.neurons[place], static_cast<InputEvent::Kind>(stimulus.effect),
+                       valueAt(stimulus.weights, place)});
+  };
+  for (Step step = first; stimulus.picks.count > 0 && step < end; ++step) {
+    for (u32 pick = 0; pick < stimulus.picks.count && schedule.isOn(step); ++pick) {
+      const u32 place = stimulus.picks.key.block(pick, step).below(stimulus.picks.among) - stimulus.picks.first;
+      if (place < stimulus.neurons.size()) add(step, place);
+    }
+    if (!hasRoom()) return false;
+  }
   for (Step start = repetitionAt(schedule, first); start < std::min(end, schedule.end); start += schedule.period) {
     auto event = std::ranges::lower_bound(stimulus.events, first - start, {}, &TimedStimulus::Event::offset);
     for (; event != stimulus.events.end() && start + event->offset < end; ++event) {
       const bool onAll = event->place == kNoNeuron;
       const Range places =
           onAll ? Range{0, static_cast<u32>(stimulus.neurons.size())} : Range{event->place, event->place + 1};
-      for (u32 place = places.begin; place < places.end; ++place) {
-        events_.push_back(
-            {start + event->offset, stimulus.neurons[place], kind, weights.empty() ? 0 : valueAt(weights, place)});
-      }
+      for (u32 place = places.begin; place < places.end; ++place) add(start + event->offset, place);
       if (!hasRoom()) return false;
     }
   }
@@ -56,8 +62,10 @@ void InputScheduler::addCurrentsOf(Step step) {
   }
   for (const CurrentStimulus& stimulus : blueprint_.currents) {
     if (!stimulus.schedule.isOn(step)) continue;
+    const auto level =
+        std::ranges::upper_bound(stimulus.offsets, stimulus.schedule.offsetAt(step)) - stimulus.offsets.begin();
     for (std::size_t i = 0; i < stimulus.neurons.size(); ++i) {
-      sums_[stimulus.neurons[i]] += valueAt(stimulus.amplitudes, i);
+      sums_[stimulus.neurons[i]] += valueAt(stimulus.amplitudes, level > 0 ? static_cast<std::size_t>(level - 1) : i);
     }
   }
   for (const u32 neuron : changing_) {
@@ -76,6 +84,10 @@ bool InputScheduler::addCurrents(Step first, Step end) {
          start += schedule.period) {
       for (const Step step : {start, start + schedule.length}) {
         if (step >= first && step < end) changes_.emplace_back(step, &stimulus);
+      }
+      auto offset = std::ranges::lower_bound(stimulus.offsets, first - start);
+      for (; offset != stimulus.offsets.end() && *offset < std::min(end - start, schedule.length); ++offset) {
+        changes_.emplace_back(start + *offset, &stimulus);
       }
     }
     if (changes_.size() > mostEvents_) return false;

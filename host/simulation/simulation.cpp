@@ -64,6 +64,11 @@ class Simulation::Implementation {
     return plan.populations[index].neurons.begin + blueprint.directory.index(index, neuron, place);
   }
 
+  Spike locate(Step step, u32 neuron) const {
+    const u32 population = plan.populationIndex[neuron];
+    return {clock.ms(step), population, neuron - plan.populations[population].neurons.begin};
+  }
+
   std::vector<u64> spikesByPopulation() const {
     // A back end's own counts may include part of a step that failed.
     if (recordsSpikes_) return recordedCounts_;
@@ -81,7 +86,7 @@ class Simulation::Implementation {
   double buildSeconds;
   double runSeconds = 0;
   std::vector<Spike> spikes;
-  std::vector<VoltageSample> voltages;
+  std::vector<Sample> samples;
 
  private:
   // Returns how many of the steps it ran.
@@ -90,7 +95,7 @@ class Simulation::Implementation {
     const Step first = engine.trial->step();
     const Step steps = inputs.prepare(first, wanted);
     output_.spikes.clear();
-    output_.voltages.clear();
+    output_.readings.clear();
     engine.trial->advance({steps, inputs.events(), recordsSpikes_, blueprint.probeInterval}, output_);
     record(first);
     const double seconds = secondsSince(begun);
@@ -112,23 +117,18 @@ class Simulation::Implementation {
     return std::clamp<Step>(seconds < kSeconds ? 2 * batchSteps_ : batchSteps_ / 2, 1, longest);
   }
 
-  Spike locate(Step step, u32 neuron) const {
-    const u32 population = plan.populationIndex[neuron];
-    return {clock.ms(step), population, neuron - plan.populations[population].neurons.begin};
-  }
-
   void record(Step first) {
     for (const SpikeEvent spike : output_.spikes) {
       spikes.push_back(locate(spike.step, spike.neuron));
       ++recordedCounts_[spikes.back().population];
     }
     const Step interval = blueprint.probeInterval;
-    auto voltage = output_.voltages.begin();
-    for (Step step = divideRoundingUp(first, interval) * interval; voltage != output_.voltages.end();
-         step += interval) {
-      for (const u32 neuron : plan.probes) {
-        const Spike where = locate(step, neuron);
-        voltages.push_back({where.time, where.population, where.neuron, *voltage++});
+    auto value = output_.readings.begin();
+    for (Step step = divideRoundingUp(first, interval) * interval; value != output_.readings.end(); step += interval) {
+      for (const Probe probe : plan.probes) {
+        const Spike where = locate(step, probe.neuron);
+        const std::string_view variable = readingsOf(plan.populations[where.population])[probe.reading];
+        samples.push_back({where.time, where.population, where.neuron, variable, *value++});
       }
     }
   }
@@ -194,7 +194,7 @@ double Simulation::time() const { return implementation_->clock.ms(implementatio
 
 std::vector<Spike> Simulation::takeSpikes() { return std::exchange(implementation_->spikes, {}); }
 
-std::vector<VoltageSample> Simulation::takeVoltages() { return std::exchange(implementation_->voltages, {}); }
+std::vector<Sample> Simulation::takeSamples() { return std::exchange(implementation_->samples, {}); }
 
 std::vector<double> Simulation::voltages(std::string_view population) const {
   const Implementation& self = *implementation_;
@@ -205,7 +205,7 @@ std::vector<double> Simulation::voltages(std::string_view population) const {
   const PlanView view = self.plan.view();
   std::vector<double> values;
   for (u32 neuron = own.neurons.begin; neuron < own.neurons.end; ++neuron) {
-    values.push_back(voltageOf(view, neurons.view(), neuron));
+    values.push_back(readProbe(view, neurons.view(), {neuron, 0}));
   }
   return values;
 }
@@ -247,11 +247,37 @@ void Simulation::connections(std::size_t pathway,
   }
 }
 
+std::vector<PlasticSynapse> Simulation::weights(std::size_t projection) const {
+  std::vector<PlasticSynapse> all;
+  weights(projection,
+          [&](std::span<const PlasticSynapse> piece) { all.insert(all.end(), piece.begin(), piece.end()); });
+  return all;
+}
+
+void Simulation::weights(std::size_t projection,
+                         const std::function<void(std::span<const PlasticSynapse>)>& visit) const {
+  const Implementation& self = *implementation_;
+  const Plan& plan = self.plan;
+  const std::vector<float> weights = self.engine.trial->plastic().weights;
+  std::vector<PlasticSynapse> piece;
+  for (const PlasticPlan& own : plan.plastic) {
+    if (own.projection != projection) continue;
+    forEachSynapse(plan, own, [&](u64 row, u64 synapse) {
+      const Spike pre = self.locate(plan.plasticRows[row].delay, plan.plasticRows[row].source);
+      piece.push_back({pre.population, pre.neuron, plan.populationIndex[own.to.begin],
+                       plan.plasticTargets[synapse] - own.to.begin, pre.time, weights[synapse]});
+      if (synapse + 1 < plan.plasticRows[row + 1].first) return;
+      visit(piece);
+      piece.clear();
+    });
+  }
+}
+
 Statistics Simulation::statistics() const {
   const Implementation& self = *implementation_;
   const Trial& trial = *self.engine.trial;
   Statistics statistics{.neurons = self.plan.neuronCount,
-                        .connections = self.engine.circuit->counts().connections,
+                        .connections = self.engine.circuit->counts().connections + self.plan.plasticTargets.size(),
                         .raisedDelays = self.engine.circuit->counts().raisedDelays + self.blueprint.raisedDelays,
                         .synapticEvents = trial.synapticEvents(),
                         .peakBytes = self.engine.budget->peak(),

@@ -33,8 +33,19 @@ std::vector<Connection> Trial::dynamic(u32 pathway, Range sources) const {
   return found;
 }
 
+HostPlastic Trial::plastic() const {
+  HostPlastic state = copyPlastic();
+  for (const PlasticPlan& own : plan_.plastic) {
+    if (!own.learns) continue;
+    const PlasticView view(plan_.view().plastic, own, state.view());
+    forEachSynapse(plan_, own, [&](u64 row, u64 synapse) { view.catchUp(row, synapse); });
+    for (u32 post = own.to.begin; post < own.to.end; ++post) view.forgetHistory(post);
+  }
+  return state;
+}
+
 TrialState Trial::save() const {
-  TrialState state{trial_, step(), synapticEvents(), neurons(), recentSpikes(), {}};
+  TrialState state{trial_, step(), synapticEvents(), neurons(), plastic(), recentSpikes(), {}};
   for (u32 pathway = 0; pathway < plan_.pathways.size(); ++pathway) {
     state.dynamic.push_back(dynamic(pathway, plan_.pathways[pathway].from));
   }

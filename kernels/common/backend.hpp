@@ -13,7 +13,7 @@ namespace ranvier::kernels {
 
 // Something that the host does to one neuron in one step.
 struct InputEvent {
-  enum class Kind : u8 { kForce, kAddWeight, kSetCurrent };
+  enum class Kind : u8 { kForce, kAddWeight, kKick, kSetCurrent };  // begins as Effect does
 
   Step step = 0;
   u32 neuron = 0;
@@ -47,7 +47,7 @@ struct Failure {
 // What a batch produced. After a failure it holds the steps before the one that failed.
 struct BatchOutput {
   std::vector<SpikeEvent> spikes;  // ascending
-  std::vector<double> voltages;    // [sample][probe]
+  std::vector<double> readings;    // [sample][probe]
   std::optional<Failure> failure;
 };
 
@@ -67,6 +67,7 @@ class Trial {
   // The living connections from some of a pathway's sources, by pre, post and delay.
   std::vector<Connection> dynamic(u32 pathway, Range sources) const;
 
+  HostPlastic plastic() const;
   TrialState save() const;
 
  protected:
@@ -74,6 +75,9 @@ class Trial {
 
   // The same in any order.
   virtual void appendDynamic(u32 pathway, Range sources, std::vector<Connection>& connections) const = 0;
+
+  // Its synapses need not have caught up.
+  virtual HostPlastic copyPlastic() const = 0;
 
   const Plan& plan_;
   u32 trial_;

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "common/plastic_view.hpp"
 #include "model/hebbian.hpp"
 #include "model/neuron_models.hpp"
 #include "model/poisson.hpp"
@@ -18,9 +19,12 @@ struct PopulationPlan {
   u32 model = 0;  // index in NeuronModels
   u32 channels = 1;
   bool varies = false;  // each neuron has constants of its own
+  bool noisy = false;
+  bool kicked = false;
   u64 firstConstant = 0;
   double scale = 1;
-  i64 weightStep = 0;         // divides the weight of every hardwired connection from this population
+  i64 weightStep = 0;  // divides the weight of every hardwired connection from this population
+  ExactDivisor weightDivisor{};
   i64 heaviest = 0;           // of those weights, signs aside
   double expectedInputs = 0;  // a guess at the connections into each neuron, for sharing out work
 };
@@ -34,6 +38,7 @@ struct ProjectionPlan {
   Distribution weight;
   Distribution delay;  // ms
   double weightTolerance = 0;
+  Range spread{};  // if not empty, the connections of a unit take these delays in turn
 };
 
 struct PathwayPlan {
@@ -42,7 +47,8 @@ struct PathwayPlan {
   Range to;
   u32 horizon = 1;
   HebbianRule rule;
-  i64 unit = 1;      // the rule and the connections count weight in multiples of this
+  i64 unit = 1;  // the rule and the connections count weight in multiples of this; negative if they inhibit
+  u32 channel = 0;
   i64 heaviest = 0;  // no connection ever weighs more
 
   RANVIER_HD bool permitsAll() const { return pairs.kind == PairRule::Kind::kAllToAll; }
@@ -50,23 +56,41 @@ struct PathwayPlan {
   RANVIER_HD u64 rowOf(u32 pre, u32 delay) const { return u64{pre - from.begin} * horizon + (delay - 1); }
 };
 
-struct PoissonPlan {
-  Schedule schedule;
-  RandomKey key;
+// One rate of a Poisson stimulus.
+struct PoissonLevel {
+  Step offset = 0;  // into each repetition, from which it holds
   bool rare = false;
   u32 least = 0;
   Range bounds;
+};
+
+// What the events of a stimulus do.
+enum class Effect : u8 { kForce, kAddWeight, kKick };
+
+struct PoissonPlan {
+  Schedule schedule;
+  RandomKey key;
+  Range levels;
+  bool rateVaries = false;  // the levels are those of the neurons, not of times
   u32 population = 0;
   u32 neuronCount = 0;
   u64 firstNeuron = 0;  // in `drivenNeurons`, ascending
-  bool forces = false;
+  Effect effect = Effect::kForce;
   bool weightVaries = false;
   u64 firstWeight = 0;  // in `drivenWeights`
+};
+
+struct Probe {
+  u32 neuron = 0;
+  u32 reading = 0;  // index in the model's kReadings
+
+  auto operator<=>(const Probe&) const = default;
 };
 
 // What a kernel takes by value, on the host or the device.
 struct PlanView {
   double dt = 1;
+  u64 seed = 0;
   u32 neuronCount = 0;
   const u32* populationIndex = nullptr;
   const PopulationPlan* populations = nullptr;
@@ -74,10 +98,12 @@ struct PlanView {
   const ProjectionPlan* projections = nullptr;
   const PathwayPlan* pathways = nullptr;
   const PoissonPlan* poisson = nullptr;
+  const PoissonLevel* poissonLevels = nullptr;
   const u32* poissonBounds = nullptr;
   const u32* drivenNeurons = nullptr;
   const i64* drivenWeights = nullptr;
   WiringTables wiring;
+  PlasticTables plastic;
 
   RANVIER_HD const PopulationPlan& populationOf(u32 neuron) const { return populations[populationIndex[neuron]]; }
 
@@ -87,10 +113,19 @@ struct PlanView {
     return all[population.varies ? neuron - population.neurons.begin : 0];
   }
 
-  RANVIER_HD PoissonSource sourceOf(const PoissonPlan& stimulus, u32 trial) const {
+  RANVIER_HD PoissonSource sourceOf(const PoissonPlan& stimulus, u32 trial, Step step, u32 place) const {
+    const PoissonLevel* const levels = poissonLevels + stimulus.levels.begin;
+    const auto hasBegun = [&](u32 i) { return levels[i + 1].offset <= stimulus.schedule.offsetAt(step); };
+    const PoissonLevel& level =
+        levels[stimulus.rateVaries ? place : countLeading(stimulus.levels.size() - 1, hasBegun)];
     RandomKey key = stimulus.key;
     key.trial = trial;
-    return {key, stimulus.rare, stimulus.least, stimulus.bounds.size(), poissonBounds + stimulus.bounds.begin};
+    return {key, level.rare, level.least, level.bounds.size(), poissonBounds + level.bounds.begin};
+  }
+
+  // Four neighbouring neurons share a block.
+  RANVIER_HD RandomBlock noiseWords(u32 trial, u32 neuron, Step step) const {
+    return RandomKey{seed, Purpose::kNoise, 0, trial}.block(neuron / 4, step);
   }
 
   RANVIER_HD i64 weightAt(const PoissonPlan& stimulus, u32 place) const {
@@ -99,7 +134,7 @@ struct PlanView {
 
   // Calls visit(connection, raised) for each connection of one unit; `raised` marks a drawn delay below one step.
   // What the caller does not need is not drawn, and is meaningless.
-  template <class Visitor>
+  template <class Stream = RandomStream, class Visitor>
   RANVIER_HD void forEachConnection(const ProjectionPlan& projection, u64 unit, bool needsDelay, bool needsWeight,
                                     Visitor visit) const {
     const PairRule& pairs = projection.pairs;
@@ -107,15 +142,24 @@ struct PlanView {
       visit(wiring.listed[pairs.firstRow + unit], false);
       return;
     }
-    RandomStream weights({pairs.key.seed, Purpose::kWeight, pairs.key.part}, static_cast<u32>(unit));
-    RandomStream delays({pairs.key.seed, Purpose::kDelay, pairs.key.part}, static_cast<u32>(unit));
-    pairs.forEachPair(wiring, unit, [&](u32 pre, u32 post) {
-      const double steps = needsDelay ? math::roundToSteps(projection.delay.draw(delays), dt) : 1;
+    Stream weights({pairs.key.seed, Purpose::kWeight, pairs.key.part}, static_cast<u32>(unit));
+    Stream delays({pairs.key.seed, Purpose::kDelay, pairs.key.part}, static_cast<u32>(unit));
+    const Range spread = projection.spread;
+    u32 turn = 0;
+    Range targets;  // the population of the last target, which has this quantum
+    double quantaInOne = 1;
+    i64 quantum = 1;
+    pairs.forEachPair<Stream>(wiring, unit, [&](u32 pre, u32 post) {
+      double steps = spread.empty() ? 1 : spread.begin + turn++ % spread.size();
+      if (needsDelay && spread.empty()) steps = math::roundToSteps(projection.delay.draw(delays), dt);
       Connection connection{pre, post, steps < 1 ? 1 : static_cast<u32>(steps)};
       if (needsWeight) {
-        const double scale = populationOf(post).scale;
-        connection.weight =
-            quantise(projection.weight.draw(weights), scale, quantumFor(projection.weightTolerance, scale));
+        if (!targets.contains(post)) {
+          targets = populationOf(post).neurons;
+          quantum = quantumFor(projection.weightTolerance, populationOf(post).scale);
+          quantaInOne = populationOf(post).scale / static_cast<double>(quantum);
+        }
+        connection.weight = quantise(projection.weight.draw(weights), quantaInOne) * quantum;
       }
       visit(connection, steps < 1);
     });
@@ -124,6 +168,7 @@ struct PlanView {
 
 struct Plan {
   double dt = 1;
+  u64 seed = 0;
   u32 neuronCount = 0;
   int variables = 0;  // the most that any population has
   u32 channels = 1;
@@ -140,14 +185,21 @@ struct Plan {
   std::vector<ProjectionPlan> projections;
   std::vector<PathwayPlan> pathways;
   std::vector<PoissonPlan> poisson;
+  std::vector<PoissonLevel> poissonLevels;
   std::vector<u32> poissonBounds;
   std::vector<u32> drivenNeurons;
   std::vector<i64> drivenWeights;
   std::vector<GroupPart> groupParts;
   std::vector<u32> degrees;
   std::vector<Connection> listed;
-  std::vector<u32> probes;  // the neurons whose voltage is recorded, ascending
+  std::vector<PlasticPlan> plastic;
+  std::vector<u64> plasticSourceRows;
+  std::vector<PlasticRow> plasticRows;
+  std::vector<u32> plasticTargets;
+  std::vector<float> plasticDecays;
+  std::vector<Probe> probes;  // ascending
 
+  bool hasKicks() const { return std::ranges::any_of(populations, &PopulationPlan::kicked); }
   u32 sumBytes() const { return wideSums ? 8 : 4; }
 
   // A rough measure of one step for one neuron at a usual firing rate, in neuron updates.
@@ -165,6 +217,7 @@ struct Plan {
   template <class Locate>
   PlanView view(Locate locate) const {
     return {dt,
+            seed,
             neuronCount,
             locate(populationIndex),
             locate(populations),
@@ -172,16 +225,29 @@ struct Plan {
             locate(projections),
             locate(pathways),
             locate(poisson),
+            locate(poissonLevels),
             locate(poissonBounds),
             locate(drivenNeurons),
             locate(drivenWeights),
-            {locate(groupParts), locate(degrees), locate(listed)}};
+            {locate(groupParts), locate(degrees), locate(listed)},
+            {locate(plastic), static_cast<u32>(plastic.size()), locate(plasticSourceRows), locate(plasticRows),
+             locate(plasticTargets), locate(plasticDecays)}};
   }
 
   PlanView view() const {
     return view([](const auto& table) { return table.data(); });
   }
 };
+
+// Calls visit(row, synapse) for each synapse of a plastic plan.
+template <class Visitor>
+void forEachSynapse(const Plan& plan, const PlasticPlan& own, Visitor visit) {
+  for (u64 row = own.firstRow; row < own.endRow; ++row) {
+    for (u64 synapse = plan.plasticRows[row].first; synapse < plan.plasticRows[row + 1].first; ++synapse) {
+      visit(row, synapse);
+    }
+  }
+}
 
 // Calls `visit` with the units of a rule that can have a target in `owned`.
 template <class Visitor>

@@ -66,28 +66,33 @@ struct SynapseView : SynapseFormat {
   }
 
   // Building draws every unit twice. The first pass calls count(segment) for each connection.
-  template <class Count>
+  template <class Stream = RandomStream, class Count>
   RANVIER_HD void countUnit(const PlanView& plan, const ProjectionPlan& projection, u64 unit, Count count) const {
-    plan.forEachConnection(projection, unit, lagCount > 1, false, [&](const Connection& connection, bool /*raised*/) {
-      if (!owned.contains(connection.post)) return;
-      count(segmentOf(lagIndexOf(connection.delay), connection.pre, (connection.post - owned.begin) / sliceWidth));
+    plan.forEachConnection<Stream>(projection, unit, lagCount > 1, false, [&](const Connection& c, bool /*raised*/) {
+      if (owned.contains(c.post)) count(segmentOf(lagIndexOf(c.delay), c.pre, sliceOf(c.post - owned.begin)));
     });
   }
 
-  // The second stores each connection at claim(segment), and returns how many delays were raised to one step.
-  template <class Word, class Claim>
-  RANVIER_HD u64 fillUnit(const PlanView& plan, const ProjectionPlan& projection, u64 unit, Claim claim) const {
+  // The second calls store(segment, word), and returns how many delays were raised to one step.
+  template <class Word, class Stream = RandomStream, class Store>
+  RANVIER_HD u64 fillUnit(const PlanView& plan, const ProjectionPlan& projection, u64 unit, Store store) const {
     u64 raisedDelays = 0;
-    plan.forEachConnection(projection, unit, true, true, [&](const Connection& connection, bool raised) {
-      if (!owned.contains(connection.post)) return;
+    Range sources;  // the population of the last source
+    ExactDivisor weightStep;
+    plan.forEachConnection<Stream>(projection, unit, true, true, [&](const Connection& c, bool raised) {
+      if (!owned.contains(c.post)) return;
+      if (!sources.contains(c.pre)) {
+        sources = plan.populationOf(c.pre).neurons;
+        weightStep = plan.populationOf(c.pre).weightDivisor;
+      }
       raisedDelays += raised ? 1 : 0;
-      const u32 lagIndex = lagIndexOf(connection.delay);
-      const u32 target = connection.post - owned.begin;
-      const u32 channel = channelOf(connection.weight, plan.populationOf(connection.post).channels);
-      const u32 lane = (connection.delay - lags[lagIndex]) * channels + channel;
-      const auto code = static_cast<Word>(connection.weight / plan.populationOf(connection.pre).weightStep);
-      wordsAs<Word>()[claim(segmentOf(lagIndex, connection.pre, target / sliceWidth))] =
-          code << slotBits | static_cast<Word>(lane * sliceWidth + target % sliceWidth);
+      const u32 lagIndex = lagIndexOf(c.delay);
+      const u32 target = c.post - owned.begin;
+      const u32 slice = sliceOf(target);
+      const u32 channel = channels == 1 ? 0 : channelOf(c.weight, plan.populationOf(c.post).channels);
+      const u32 slot = ((c.delay - lags[lagIndex]) * channels + channel - slice) * sliceWidth + target;
+      store(segmentOf(lagIndex, c.pre, slice),
+            static_cast<Word>(weightStep.divide(c.weight)) << slotBits | static_cast<Word>(slot));
     });
     return raisedDelays;
   }
@@ -116,6 +121,8 @@ struct SynapseView : SynapseFormat {
   }
 
  private:
+  RANVIER_HD u32 sliceOf(u32 target) const { return sliceCount == 1 ? 0 : target / sliceWidth; }
+
   RANVIER_HD u32 lagIndexOf(u32 delay) const {
     return countLeading(lagCount - 1, [&](u32 i) { return lags[i + 1] <= delay; });
   }

@@ -49,30 +49,64 @@ RANVIER_HD Outcome fireNeuron(const typename Model::Constants& constants, const 
   return Outcome::kFired;
 }
 
+// What kicks and noise add to the voltage in one step.
+template <class Model>
+RANVIER_HD double jumpOf(const typename Model::Constants& constants, i64 kicks, bool noisy, u32 noiseWord, Step step) {
+  double jump = static_cast<double>(kicks) / kKickScale;
+  if constexpr (Model::kContinuous) {
+    if (noisy && (step > 0 || Model::kTakesInputFirst)) {
+      jump += constants.noise * math::normalQuantile(toUniform(noiseWord));
+    }
+  }
+  return jump;
+}
+
+// All that is summed for one neuron in one step.
+struct Gathered {
+  std::array<i64, kMostChannels> sums{};
+  i64 kicks = 0;
+  bool forced = false;
+
+  // `count` events of a stimulus.
+  RANVIER_HD void add(Effect effect, i64 weight, u32 count, u32 channels) {
+    forced = forced || (effect == Effect::kForce && count > 0);
+    kicks += effect == Effect::kKick ? weight * count : 0;
+    for (u32 channel = 0; channel < kMostChannels; ++channel) {
+      sums[channel] += effect == Effect::kAddWeight && channel == channelOf(weight, channels) ? weight * count : 0;
+    }
+  }
+};
+
 // The whole step of one neuron.
-RANVIER_HD inline Outcome updateNeuron(const PlanView& plan, const NeuronView& neurons, u32 neuron,
-                                       const std::array<i64, kMostChannels>& sums, bool forced, Step step) {
+RANVIER_HD inline Outcome updateNeuron(const PlanView& plan, const NeuronView& neurons, u32 trial, u32 neuron,
+                                       const Gathered& gathered, Step step) {
   const PopulationPlan& population = plan.populationOf(neuron);
+  const u32 noiseWord = population.noisy ? plan.noiseWords(trial, neuron, step).word(neuron % 4) : 0;
   return withModel(population.model, [&](auto model) {
     using Model = decltype(model);
     const auto& constants = plan.constantsOf<Model>(population, neuron);
     NeuronInput input{.current = neurons.current[neuron]};
-    for (u32 channel = 0; channel < Model::kChannels; ++channel) {
-      input.sums[channel] = static_cast<double>(sums[channel]);
+    for (u32 i = 0; i < Model::kChannels; ++i) input.sums[i] = static_cast<double>(gathered.sums[i]);
+    if (population.noisy || population.kicked) {
+      input.jump = jumpOf<Model>(constants, gathered.kicks, population.noisy, noiseWord, step);
     }
     NeuronState state = neurons.load<Model>(neuron);
-    const bool fires = stepNeuron<Model>(constants, state, input, step == 0) || forced;
+    for (int v = 0; v < Model::kVariables && flushesBefore(step); ++v) {
+      state.variables[v] = math::flushTiny(state.variables[v]);
+    }
+    const bool fires = stepNeuron<Model>(constants, state, input, step == 0) || gathered.forced;
     const Outcome outcome = fires ? fireNeuron<Model>(constants, neurons, neuron, state) : Outcome::kQuiet;
     neurons.store<Model>(neuron, state);
     return outcome;
   });
 }
 
-RANVIER_HD inline double voltageOf(const PlanView& plan, const NeuronView& neurons, u32 neuron) {
-  const PopulationPlan& population = plan.populationOf(neuron);
+RANVIER_HD inline double readProbe(const PlanView& plan, const NeuronView& neurons, Probe probe) {
+  const PopulationPlan& population = plan.populationOf(probe.neuron);
   return withModel(population.model, [&](auto model) {
     using Model = decltype(model);
-    return Model::voltage(plan.constantsOf<Model>(population, neuron), neurons.load<Model>(neuron));
+    return Model::read(plan.constantsOf<Model>(population, probe.neuron), neurons.load<Model>(probe.neuron),
+                       probe.reading);
   });
 }
 
@@ -100,6 +134,7 @@ template <class T>
 using Vector = std::vector<T>;
 
 using HostNeurons = NeuronArrays<Vector>;
+using HostPlastic = PlasticArrays<Vector>;
 
 // Input on its way is not part of the state: it follows from the recent spikes.
 struct TrialState {
@@ -107,6 +142,7 @@ struct TrialState {
   Step step = 0;  // the next to run
   u64 synapticEvents = 0;
   HostNeurons neurons;
+  HostPlastic plastic;                           // caught up
   std::vector<SpikeEvent> recentSpikes;          // of the last Plan::history steps, ascending
   std::vector<std::vector<Connection>> dynamic;  // for each pathway, by pre, post and delay
 

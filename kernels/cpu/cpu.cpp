@@ -35,7 +35,9 @@ std::vector<Range> splitNeurons(const Plan& plan, u32 count) {
 Step stepsBetweenBarriers(const Plan& plan) {
   constexpr Step kMost = 64;
   if (!plan.pathways.empty()) return 1;
-  return plan.delays.empty() ? kMost : std::min<Step>(plan.delays.front().begin, kMost);
+  Step steps = plan.delays.empty() ? kMost : std::min<Step>(plan.delays.front().begin, kMost);
+  for (const PlasticPlan& plastic : plan.plastic) steps = std::min<Step>(steps, plastic.delays.begin);
+  return steps;
 }
 
 // Makes each item on the thread that will use it, which puts its memory near that thread.
@@ -64,7 +66,13 @@ class CpuTrial final : public Trial {
   CpuTrial(const Plan& plan, const Wiring& wiring, InstructionSet instructions, const TrialState& state,
            MemoryBudget& budget)
       : Trial(plan, state.trial),
-        shared_{plan, instructions, budget, state.neurons, {}, std::vector<std::atomic<Step>>(plan.pathways.size())},
+        shared_{plan,
+                instructions,
+                budget,
+                state.neurons,
+                state.plastic,
+                {},
+                std::vector<std::atomic<Step>>(plan.pathways.size())},
         stride_(stepsBetweenBarriers(plan)),
         step_(state.step),
         earlierEvents_(state.synapticEvents) {
@@ -80,8 +88,8 @@ class CpuTrial final : public Trial {
     const auto samplesUntil = [&](Step end) {
       return static_cast<std::size_t>(Batch::samplesBetween(first, end, batch.probeInterval)) * plan_.probes.size();
     };
-    output.voltages.resize(samplesUntil(first + batch.steps));
-    for (const auto& shard : shards_) shard->begin(batch, first, output.voltages.data());
+    output.readings.resize(samplesUntil(first + batch.steps));
+    for (const auto& shard : shards_) shard->begin(batch, first, output.readings.data());
 
     step_ = first + batch.steps;
     if (shards_.size() == 1) {
@@ -94,7 +102,7 @@ class CpuTrial final : public Trial {
       if (failure && (!output.failure || failure < output.failure)) output.failure = failure;
     }
     if (output.failure) step_ = output.failure->step;
-    output.voltages.resize(samplesUntil(step_));
+    output.readings.resize(samplesUntil(step_));
     if (batch.recordSpikes) gatherSpikes(first, output.spikes);
   }
 
@@ -125,6 +133,12 @@ class CpuTrial final : public Trial {
   }
 
  protected:
+  HostPlastic copyPlastic() const override {
+    HostPlastic state = shared_.plastic;
+    for (const auto& shard : shards_) shard->plastic().saveRows(state);
+    return state;
+  }
+
   void appendDynamic(u32 pathway, Range sources, std::vector<Connection>& connections) const override {
     for (const auto& shard : shards_) {
       if (const Pathway* part = shard->pathway(pathway)) part->append(sources, connections);
@@ -193,8 +207,8 @@ class CpuCircuit final : public Circuit {
     double bytes = plan.expectedPairs * sizeof(u32);
     for (const Range range : ranges) bytes += Synapses::chooseLayout(plan, range).expectedBytes(plan);
     budget.require(bytes);
-    wiring_ =
-        makeInParallel(ranges.size(), [&](u32 i) { return std::make_unique<ShardWiring>(plan, ranges[i], budget); });
+    wiring_ = makeInParallel(
+        ranges.size(), [&](u32 i) { return std::make_unique<ShardWiring>(plan, ranges[i], instructions_, budget); });
   }
 
   WiringCounts counts() const override {

@@ -29,9 +29,11 @@ class Inputs {
         window_(window),
         stride_((divideRoundingUp<u64>(targetCount, 16) | 1) * 16),  // odd in cache lines, to spread over all sets
         sums_(budget, stride_ * channels_ * window * plan.sumBytes()),
-        firing_(budget, u64{targetCount} + kFlagsAtOnce) {}
+        firing_(budget, u64{targetCount} + kFlagsAtOnce),
+        kicks_(budget, plan.hasKicks() ? targetCount : 0) {}
 
   bool wide() const { return wide_; }
+  i64* kicks() const { return kicks_.data(); }
   u8* firing() const { return firing_.data(); }
 
   template <class Sum>
@@ -44,6 +46,15 @@ class Inputs {
     withSum(wide_, [&]<class Sum>(Sum) { sums<Sum>(step, channel)[target] += static_cast<Sum>(weight); });
   }
 
+  // `count` events of a stimulus.
+  void give(Step step, u32 target, Effect effect, i64 weight, u32 count, u32 channels) const {
+    switch (effect) {
+      case Effect::kForce: firing_[target] |= static_cast<u8>(count > 0); break;
+      case Effect::kAddWeight: add(step, channelOf(weight, channels), target, weight * count); break;
+      case Effect::kKick: kicks_[target] += weight * count; break;
+    }
+  }
+
  private:
   bool wide_;
   u32 channels_;
@@ -51,6 +62,7 @@ class Inputs {
   u64 stride_;
   HostArray<std::byte> sums_;
   HostArray<u8> firing_;
+  HostArray<i64> kicks_;
 };
 
 }  // namespace ranvier::kernels::cpu

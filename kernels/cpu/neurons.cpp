@@ -8,28 +8,39 @@ namespace ranvier::kernels::cpu {
 namespace {
 
 // The loop that the compiler vectorises. Its arguments are copies, which no store can change.
-template <class Model, class Sum, class ConstantsOf, class CurrentOf>
+template <class Model, class Sum, class ConstantsOf, class InputOf>
 void stepEach(u64 count, NeuronView state, std::array<Sum*, Model::kChannels> sums, u8* firing, bool firstStep,
-              ConstantsOf constantsOf, CurrentOf currentOf) {
+              ConstantsOf constantsOf, InputOf inputOf) {
+  // Flags as wide as the state need no packing, and most blocks have none set.
+  constexpr u64 kBlock = 128;
+  for (u64 first = 0; first < count; first += kBlock) {
+    const u64 size = std::min(kBlock, count - first);
+    std::array<u64, kBlock> crossed;
+    u64 any = 0;
 #ifndef __clang__
 #pragma GCC ivdep
 #endif
-  for (u64 i = 0; i < count; ++i) {
-    NeuronInput input{.current = currentOf(i)};
-    for (u32 channel = 0; channel < Model::kChannels; ++channel) {
-      input.sums[channel] = static_cast<double>(sums[channel][i]);
-      sums[channel][i] = 0;
+    for (u64 k = 0; k < size; ++k) {
+      const u64 i = first + k;
+      NeuronInput input = inputOf(i);
+      for (u32 channel = 0; channel < Model::kChannels; ++channel) {
+        input.sums[channel] = static_cast<double>(sums[channel][i]);
+        sums[channel][i] = 0;
+      }
+      NeuronState neuron = state.load<Model>(i);
+      crossed[k] = stepNeuron<Model>(constantsOf(i), neuron, input, firstStep) ? ~u64{0} : 0;
+      state.store<Model>(i, neuron);
+      any |= crossed[k];
     }
-    NeuronState neuron = state.load<Model>(i);
-    const bool crossed = stepNeuron<Model>(constantsOf(i), neuron, input, firstStep);
-    state.store<Model>(i, neuron);
-    firing[i] |= static_cast<u8>(crossed);
+    if (any == 0) continue;
+    for (u64 k = 0; k < size; ++k) firing[first + k] |= static_cast<u8>(crossed[k]);
   }
 }
 
 }  // namespace
 
-Neurons::Neurons(const PlanView& plan, Range owned, NeuronView state) : plan_(plan), owned_(owned), state_(state) {
+Neurons::Neurons(const PlanView& plan, Range owned, NeuronView state, u32 trial)
+    : plan_(plan), owned_(owned), state_(state), trial_(trial), noJumps_(owned.size(), NeuronInput().jump) {
   for (u32 first = owned.begin; first < owned.end; first = runs_.back().neurons.end) {
     const PopulationPlan& population = plan.populationOf(first);
     const Range neurons = population.neurons.overlap(owned);
@@ -44,6 +55,26 @@ void Neurons::setCurrent(u32 neuron, double current) {
   runs_[plan_.populationIndex[neuron] - plan_.populationIndex[owned_.begin]].hasCurrents = true;
 }
 
+// What only some steps or populations need.
+template <class Model>
+void Neurons::prepare(const Run& run, Step step, const Inputs& inputs) {
+  for (int v = 0; v < Model::kVariables && flushesBefore(step); ++v) {
+    for (double& value : std::span(state_.variables + v * state_.stride + run.neurons.begin, run.neurons.size())) {
+      value = math::flushTiny(value);
+    }
+  }
+  const PopulationPlan& population = *run.population;
+  if (!population.noisy && !population.kicked) return;
+  jumps_.resize(run.neurons.size());
+  RandomBlock words{};
+  for (u32 i = 0, neuron = run.neurons.begin; neuron < run.neurons.end; ++i, ++neuron) {
+    if (population.noisy && (i == 0 || neuron % 4 == 0)) words = plan_.noiseWords(trial_, neuron, step);
+    const i64 kicks = population.kicked ? std::exchange(inputs.kicks()[neuron - owned_.begin], 0) : 0;
+    jumps_[i] = jumpOf<Model>(plan_.constantsOf<Model>(population, neuron), kicks, population.noisy,
+                              words.word(neuron % 4), step);
+  }
+}
+
 template <class Model, class Sum>
 void Neurons::markCrossings(InstructionSet instructions, const Run& run, Step step, const Inputs& inputs) const {
   using Constants = Model::Constants;
@@ -54,26 +85,29 @@ void Neurons::markCrossings(InstructionSet instructions, const Run& run, Step st
   for (u32 channel = 0; channel < Model::kChannels; ++channel) {
     sums[channel] = inputs.sums<Sum>(step, channel) + (first - owned_.begin);
   }
-  const auto stepAll = [&](bool firstStep, auto constantsOf, auto currentOf) {
+  const auto stepAll = [&](bool firstStep, auto constantsOf, auto inputOf) {
     stepEach<Model>(run.neurons.size(), state, sums, inputs.firing() + (first - owned_.begin), firstStep, constantsOf,
-                    currentOf);
+                    inputOf);
   };
 
   const Constants* constants = &plan_.constantsOf<Model>(*run.population, first);
-  const auto ownCurrent = [current = state.current](u64 i) { return current[i]; };
+  const bool jumps = run.population->noisy || run.population->kicked;
+  const double* const current = state.current;
+  const double* const jump = jumps ? jumps_.data() : noJumps_.data();
+  const auto ownInput = [=](u64 i) { return NeuronInput{.current = current[i], .jump = jump[i]}; };
   if (step == 0) {
     const u64 stride = run.population->varies ? 1 : 0;
-    stepAll(true, [=](u64 i) -> const Constants& { return constants[i * stride]; }, ownCurrent);
+    stepAll(true, [=](u64 i) -> const Constants& { return constants[i * stride]; }, ownInput);
     return;
   }
   runWith(instructions, [&] {
     const auto shared = [copy = *constants](u64) -> const Constants& { return copy; };
     if (run.population->varies) {
-      stepAll(false, [=](u64 i) { return constants[i]; }, ownCurrent);
-    } else if (run.hasCurrents) {
-      stepAll(false, shared, ownCurrent);
+      stepAll(false, [=](u64 i) -> const Constants& { return constants[i]; }, ownInput);
+    } else if (run.hasCurrents || jumps) {
+      stepAll(false, shared, ownInput);
     } else {
-      stepAll(false, shared, [](u64) { return 0.0; });
+      stepAll(false, shared, [](u64) { return NeuronInput(); });
     }
   });
 }
@@ -105,6 +139,7 @@ std::optional<u32> Neurons::update(InstructionSet instructions, Step step, const
   fired.clear();
   for (const Run& run : runs_) {
     const std::optional<u32> broken = withModel(run.population->model, [&]<class Model>(Model) {
+      prepare<Model>(run, step, inputs);
       withSum(inputs.wide(), [&]<class Sum>(Sum) { markCrossings<Model, Sum>(instructions, run, step, inputs); });
       return fireMarked<Model>(run, inputs, fired);
     });

@@ -12,7 +12,7 @@ namespace ranvier::kernels::cpu {
 
 class Neurons {
  public:
-  Neurons(const PlanView& plan, Range owned, NeuronView state);
+  Neurons(const PlanView& plan, Range owned, NeuronView state, u32 trial);
 
   void setCurrent(u32 neuron, double current);
 
@@ -27,6 +27,9 @@ class Neurons {
     bool hasCurrents;
   };
 
+  template <class Model>
+  void prepare(const Run& run, Step step, const Inputs& inputs);
+
   template <class Model, class Sum>
   void markCrossings(InstructionSet instructions, const Run& run, Step step, const Inputs& inputs) const;
 
@@ -36,6 +39,9 @@ class Neurons {
   PlanView plan_;
   Range owned_;
   NeuronView state_;
+  u32 trial_;
+  std::vector<double> jumps_;  // of one run
+  std::vector<double> noJumps_;
   std::vector<Run> runs_;
 };
 

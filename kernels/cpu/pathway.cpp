@@ -47,7 +47,7 @@ class PackedPathway final : public Pathway {
       return 0;
     }
     withSum(inputs.wide(), [&]<class Sum>(Sum) {
-      runWith(instructions_, [&] { delivered_ = deliverRows(inputs.sums<Sum>(step, 0) + firstInput_); });
+      runWith(instructions_, [&] { delivered_ = deliverRows(inputs.sums<Sum>(step, plan_.channel) + firstInput_); });
     });
     return delivered_;
   }

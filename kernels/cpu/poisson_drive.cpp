@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cpu/random_lanes.hpp"
 #include "cpu/spike_exchange.hpp"
 
 namespace ranvier::kernels::cpu {
@@ -11,18 +12,12 @@ namespace {
 constexpr u32 kMostBoundsToScan = 128;
 constexpr u32 kTilesAtOnce = 64;
 
-// Random blocks drawn side by side: first every block's word a, then every word b, and so on.
+// Random blocks of neighbouring units: first every block's word a, then every word b, and so on.
 template <u32 Width>
 struct Words {
-  template <class Draw>
-  Words(u32 count, Draw draw) {
-    for (u32 i = 0; i < count; ++i) {
-      const RandomBlock drawn = draw(i);
-      all[i] = drawn.a;
-      all[i + Width] = drawn.b;
-      all[i + 2 * Width] = drawn.c;
-      all[i + 3 * Width] = drawn.d;
-    }
+  Words(InstructionSet instructions, const RandomKey& key, u32 firstUnit, Step step, u32 count) {
+    const u32 drawn = divideRoundingUp(count, kLanesAtOnce) * kLanesAtOnce;
+    drawBlocks(instructions, key, firstUnit, step, Counting::kUnits, drawn, all.data(), Width);
     std::fill(all.begin() + count, all.begin() + Width, 0);
   }
 
@@ -41,9 +36,15 @@ std::array<u32, Count> countEvents(const PoissonSource& source, const u32* words
   // Most bounds lie in the tail, which few words reach.
   u32 highest = 0;
   for (u32 i = 0; i < Count; ++i) highest = std::max(highest, words[i]);
-  events.fill(source.least);
-  for (u32 bound = 0; bound < source.boundCount && source.bounds[bound] <= highest; ++bound) {
-    for (u32 i = 0; i < Count; ++i) events[i] += static_cast<u32>(words[i] >= source.bounds[bound]);
+  u32 reached = 0;
+  for (u32 bound = 0; bound < source.boundCount; ++bound) reached += static_cast<u32>(source.bounds[bound] <= highest);
+  // Vectors compare signed numbers, so both sides are shifted by 2^31.
+  std::array<i32, Count> shifted;
+  for (u32 i = 0; i < Count; ++i) shifted[i] = static_cast<i32>(words[i] ^ 0x80000000);
+  events.fill(source.least + reached);
+  for (u32 bound = 0; bound < reached; ++bound) {
+    const auto limit = static_cast<i32>(source.bounds[bound] ^ 0x80000000);
+    for (u32 i = 0; i < Count; ++i) events[i] -= static_cast<u32>(shifted[i] < limit);
   }
   return events;
 }
@@ -53,7 +54,7 @@ std::array<u32, Count> countEvents(const PoissonSource& source, const u32* words
 PoissonDrive::PoissonDrive(const PlanView& plan, const PoissonPlan& stimulus, u32 trial, Range owned)
     : plan_(plan),
       stimulus_(stimulus),
-      source_(plan.sourceOf(stimulus, trial)),
+      trial_(trial),
       neurons_(plan.drivenNeurons + stimulus.firstNeuron),
       owned_(owned),
       channels_(plan.populations[stimulus.population].channels),
@@ -64,26 +65,14 @@ PoissonDrive::PoissonDrive(const PlanView& plan, const PoissonPlan& stimulus, u3
   places_.end = places_.begin + static_cast<u32>(own.size());
 }
 
-template <class Sum>
-void PoissonDrive::give(u32 place, u32 events, Step step, const Inputs& inputs) const {
-  if (stimulus_.forces) {
-    inputs.firing()[targetAt(place)] |= static_cast<u8>(events > 0);
-  } else {
-    const i64 weight = plan_.weightAt(stimulus_, place);
-    inputs.sums<Sum>(step, channelOf(weight, channels_))[targetAt(place)] += static_cast<Sum>(events * weight);
-  }
-}
-
-template <class Sum>
-void PoissonDrive::applyRare(Step step, const Inputs& inputs) const {
-  const PoissonSource source = source_;
+void PoissonDrive::applyRare(InstructionSet instructions, PoissonSource source, Step step, const Inputs& inputs) const {
   const auto giveOne = [&](u32 place) {
-    if (places_.contains(place)) give<Sum>(place, 1, step, inputs);
+    if (places_.contains(place)) give(place, 1, step, inputs);
   };
   const u32 endTile = divideRoundingUp(places_.end, kPoissonTile);
   for (u32 firstTile = places_.begin / kPoissonTile; firstTile < endTile; firstTile += kTilesAtOnce) {
     const u32 tiles = std::min(kTilesAtOnce, endTile - firstTile);
-    const Words<kTilesAtOnce> words(tiles, [&](u32 i) { return source.rareWords(firstTile + i, step); });
+    const Words<kTilesAtOnce> words(instructions, source.key, firstTile, step, tiles);
     const auto totals = countEvents<kTilesAtOnce>(source, words.all.data());
 
     // Nearly every tile's events fit in one word. All its bytes are listed, and the next tile overwrites the spare.
@@ -102,35 +91,40 @@ void PoissonDrive::applyRare(Step step, const Inputs& inputs) const {
 }
 
 template <class Sum>
-void PoissonDrive::applyFrequent(Step step, const Inputs& inputs) const {
+void PoissonDrive::applyFrequent(InstructionSet instructions, PoissonSource source, Step step,
+                                 const Inputs& inputs) const {
   constexpr u32 kColumns = kPoissonTile / 4;
-  const PoissonSource source = source_;
   for (u32 tile = places_.begin / kPoissonTile; tile * kPoissonTile < places_.end; ++tile) {
-    const Words<kColumns> words(kColumns, [&](u32 column) { return source.frequentWords(tile, column, step); });
+    const Words<kColumns> words(instructions, source.key, tile * kColumns, step, kColumns);
     const auto events = countEvents<kPoissonTile>(source, words.all.data());
 
     const Range places = places_.overlap({tile * kPoissonTile, (tile + 1) * kPoissonTile});
     const u32* const counts = events.data() + places.begin % kPoissonTile;
     const u32 count = places.size();
-    if (contiguous_ && !stimulus_.forces && !stimulus_.weightVaries) {
+    if (contiguous_ && stimulus_.effect == Effect::kAddWeight && !stimulus_.weightVaries) {
       const auto weight = static_cast<Sum>(plan_.weightAt(stimulus_, 0));
       Sum* const sums = inputs.sums<Sum>(step, channelOf(weight, channels_)) + targetAt(places.begin);
       for (u32 i = 0; i < count; ++i) sums[i] += static_cast<Sum>(counts[i]) * weight;
     } else {
-      for (u32 i = 0; i < count; ++i) give<Sum>(places.begin + i, counts[i], step, inputs);
+      for (u32 i = 0; i < count; ++i) give(places.begin + i, counts[i], step, inputs);
     }
   }
 }
 
 void PoissonDrive::apply(InstructionSet instructions, Step step, const Inputs& inputs) const {
   if (!stimulus_.schedule.isOn(step)) return;
-  withSum(inputs.wide(), [&]<class Sum>(Sum) {
-    if (stimulus_.rare) {
-      runWith(instructions, [&] { applyRare<Sum>(step, inputs); });
-    } else {
-      runWith(instructions, [&] { applyFrequent<Sum>(step, inputs); });
+  const PoissonSource source = plan_.sourceOf(stimulus_, trial_, step, 0);
+  if (stimulus_.rateVaries) {
+    for (u32 place = places_.begin; place < places_.end; ++place) {
+      give(place, plan_.sourceOf(stimulus_, trial_, step, place).eventsAt(place, step), step, inputs);
     }
-  });
+  } else if (source.rare) {
+    runWith(instructions, [&] { applyRare(instructions, source, step, inputs); });
+  } else {
+    withSum(inputs.wide(), [&]<class Sum>(Sum) {
+      runWith(instructions, [&] { applyFrequent<Sum>(instructions, source, step, inputs); });
+    });
+  }
 }
 
 }  // namespace ranvier::kernels::cpu

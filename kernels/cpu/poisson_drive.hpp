@@ -14,18 +14,19 @@ class PoissonDrive {
   void apply(InstructionSet instructions, Step step, const Inputs& inputs) const;
 
  private:
+  void applyRare(InstructionSet instructions, PoissonSource source, Step step, const Inputs& inputs) const;
   template <class Sum>
-  void applyRare(Step step, const Inputs& inputs) const;
-  template <class Sum>
-  void applyFrequent(Step step, const Inputs& inputs) const;
-  template <class Sum>
-  void give(u32 place, u32 events, Step step, const Inputs& inputs) const;
+  void applyFrequent(InstructionSet instructions, PoissonSource source, Step step, const Inputs& inputs) const;
+
+  void give(u32 place, u32 events, Step step, const Inputs& inputs) const {
+    inputs.give(step, targetAt(place), stimulus_.effect, plan_.weightAt(stimulus_, place), events, channels_);
+  }
 
   u32 targetAt(u32 place) const { return contiguous_ ? firstTarget_ + place : neurons_[place] - owned_.begin; }
 
   const PlanView& plan_;
   const PoissonPlan& stimulus_;
-  PoissonSource source_;
+  u32 trial_;
   const u32* neurons_;
   Range owned_;
   Range places_;  // of the shard's neurons in the stimulus's list

@@ -2,8 +2,8 @@
 
 namespace ranvier::kernels::cpu {
 
-ShardWiring::ShardWiring(const Plan& plan, Range targets, MemoryBudget& budget)
-    : owned(targets), synapses(plan, targets, budget) {
+ShardWiring::ShardWiring(const Plan& plan, Range targets, InstructionSet instructions, MemoryBudget& budget)
+    : owned(targets), synapses(plan, targets, instructions, budget) {
   for (const PathwayPlan& pathway : plan.pathways) permitted.emplace_back(plan, pathway, targets, budget);
 }
 
@@ -13,8 +13,10 @@ Shard::Shard(SharedState& shared, u32 index, const ShardWiring& wiring, const Tr
       wiring_(wiring),
       ownSpikes_(shared.spikes[index]),
       inputs_(shared.plan, wiring.owned.size(), wiring.synapses.view().window, shared.budget),
-      neurons_(plan_, wiring.owned, shared.neurons.view()),
-      probes_(within(shared.plan.probes, wiring.owned)) {
+      neurons_(plan_, wiring.owned, shared.neurons.view(), state.trial),
+      plastic_(shared.plan, wiring.owned, shared.plastic, shared.instructions, shared.budget),
+      probes_(std::ranges::lower_bound(shared.plan.probes, Probe{wiring.owned.begin}),
+              std::ranges::lower_bound(shared.plan.probes, Probe{wiring.owned.end})) {
   for (const PoissonPlan& stimulus : shared.plan.poisson) {
     const PoissonDrive drive(plan_, stimulus, state.trial, wiring.owned);
     if (!drive.empty()) drives_.push_back(drive);
@@ -34,10 +36,10 @@ Shard::Shard(SharedState& shared, u32 index, const ShardWiring& wiring, const Tr
   }
 }
 
-void Shard::begin(const Batch& batch, Step first, double* voltages) {
+void Shard::begin(const Batch& batch, Step first, double* readings) {
   lastStep_ = first + batch.steps - 1;
   batch_ = batch;
-  voltages_ = voltages;
+  readings_ = readings;
   recorded_.clear();
 }
 
@@ -56,6 +58,7 @@ void Shard::fire(Step step) {
     for (const auto& pathway : pathways_) {
       if (pathway) sent_ += pathway->deliver(shared_.spikes, step, inputs_);
     }
+    sent_ += plastic_.deliver(shared_.spikes, step, inputs_);
     for (const PoissonDrive& drive : drives_) drive.apply(shared_.instructions, step, inputs_);
     applyEvents(step);
     const std::optional<u32> broken = neurons_.update(shared_.instructions, step, inputs_, fired_);
@@ -70,6 +73,7 @@ void Shard::finish(Step step) {
       if (pathway) pathway->learn(fired_);
       if (pathway && step == lastStep_) pathway->settle();
     }
+    plastic_.learn(fired_, step);
     record(step);
   });
 }
@@ -78,13 +82,11 @@ void Shard::applyEvents(Step step) {
   for (; !batch_.events.empty() && batch_.events.front().step == step; batch_.events = batch_.events.subspan(1)) {
     const InputEvent& event = batch_.events.front();
     if (!wiring_.owned.contains(event.neuron)) continue;
-    const u32 target = event.neuron - wiring_.owned.begin;
-    switch (event.kind) {
-      case InputEvent::Kind::kForce: inputs_.firing()[target] = 1; break;
-      case InputEvent::Kind::kSetCurrent: neurons_.setCurrent(event.neuron, event.current); break;
-      case InputEvent::Kind::kAddWeight:
-        inputs_.add(step, channelOf(event.weight, plan_.populationOf(event.neuron).channels), target, event.weight);
-        break;
+    if (event.kind == InputEvent::Kind::kSetCurrent) {
+      neurons_.setCurrent(event.neuron, event.current);
+    } else {
+      inputs_.give(step, event.neuron - wiring_.owned.begin, static_cast<Effect>(event.kind), event.weight, 1,
+                   plan_.populationOf(event.neuron).channels);
     }
   }
 }
@@ -92,10 +94,10 @@ void Shard::applyEvents(Step step) {
 void Shard::record(Step step) {
   if (batch_.recordSpikes) ownSpikes_.append(step, recorded_);
   if (probes_.empty() || step % batch_.probeInterval != 0) return;
-  const std::vector<u32>& allProbes = shared_.plan.probes;
-  std::ranges::transform(probes_, voltages_ + (probes_.data() - allProbes.data()),
-                         [&](u32 neuron) { return voltageOf(plan_, shared_.neurons.view(), neuron); });
-  voltages_ += allProbes.size();
+  const std::vector<Probe>& allProbes = shared_.plan.probes;
+  std::ranges::transform(probes_, readings_ + (probes_.data() - allProbes.data()),
+                         [&](Probe probe) { return readProbe(plan_, shared_.neurons.view(), probe); });
+  readings_ += allProbes.size();
 }
 
 u64 Shard::synapticEvents(std::span<const SpikeEvent> recent, Step now) const {

@@ -3,13 +3,14 @@
 
 #include "cpu/neurons.hpp"
 #include "cpu/pathway.hpp"
+#include "cpu/plastic.hpp"
 #include "cpu/poisson_drive.hpp"
 #include "cpu/synapses.hpp"
 
 namespace ranvier::kernels::cpu {
 
 struct ShardWiring {
-  ShardWiring(const Plan& plan, Range targets, MemoryBudget& budget);
+  ShardWiring(const Plan& plan, Range targets, InstructionSet instructions, MemoryBudget& budget);
 
   Range owned;
   Synapses synapses;
@@ -22,6 +23,7 @@ struct SharedState {
   InstructionSet instructions;
   MemoryBudget& budget;
   HostNeurons neurons;
+  HostPlastic plastic;
   SpikeExchange spikes;
   std::vector<std::atomic<Step>> packingSteps;  // for each pathway
 };
@@ -30,8 +32,8 @@ class alignas(64) Shard {
  public:
   Shard(SharedState& shared, u32 index, const ShardWiring& wiring, const TrialState& state);
 
-  // Prepares for a batch, whose samples will go to `voltages`.
-  void begin(const Batch& batch, Step first, double* voltages);
+  // Prepares for a batch, whose samples will go to `readings`.
+  void begin(const Batch& batch, Step first, double* readings);
 
   // The two halves of a step, which do nothing after a failure. The first needs the other shards' spikes up to the
   // shortest delay before `step`, and gives them its own. The second concerns this shard alone.
@@ -44,6 +46,8 @@ class alignas(64) Shard {
 
   // The deliveries since the trial was started, given its recent spikes.
   u64 synapticEvents(std::span<const SpikeEvent> recent, Step now) const;
+
+  const Plastic& plastic() const { return plastic_; }
 
   // Null if the pathway has no target here.
   const Pathway* pathway(u32 index) const { return pathways_[index].get(); }
@@ -60,15 +64,16 @@ class alignas(64) Shard {
   SpikeRing& ownSpikes_;
   Inputs inputs_;
   Neurons neurons_;
+  Plastic plastic_;
   std::vector<PoissonDrive> drives_;
   std::vector<std::unique_ptr<Pathway>> pathways_;
-  std::span<const u32> probes_;
+  std::span<const Probe> probes_;
   u64 sent_ = 0;  // weights that have arrived or wait in the ring of inputs
 
   std::optional<Failure> failure_;
   Batch batch_;  // with the events that are still to come
   Step lastStep_ = 0;
-  double* voltages_ = nullptr;
+  double* readings_ = nullptr;
   std::vector<u32> fired_;
   std::vector<SpikeEvent> recorded_;
 };

@@ -1,7 +1,6 @@
 #include "cpu/synapses.hpp"
 
 #include <bit>
-#include <numeric>
 
 namespace ranvier::kernels::cpu {
 
@@ -16,31 +15,11 @@ SynapseLayout Synapses::chooseLayout(const Plan& plan, Range owned) {
   return {plan, owned, whole};
 }
 
-Synapses::Synapses(const Plan& plan, Range owned, MemoryBudget& budget)
+Synapses::Synapses(const Plan& plan, Range owned, InstructionSet instructions, MemoryBudget& budget)
     : plan_(plan.view()),
       layout_(chooseLayout(plan, owned)),
-      starts_(budget, layout_.format.segmentCount() + 1),
-      view_{layout_.format, layout_.lags.data(), starts_.data()} {
-  u64* const starts = starts_.data();
-  for (const ProjectionPlan& projection : plan.projections) {
-    forEachUnit(plan, projection.pairs, owned,
-                [&](u64 unit) { view_.countUnit(plan_, projection, unit, [&](u64 segment) { ++starts[segment]; }); });
-  }
-  // Each entry now becomes the end of its segment, and filling backwards leaves it at the start.
-  std::partial_sum(starts_.begin(), starts_.end(), starts);
-  counts_.connections = starts[view_.segmentCount()];
-  words_ = HostArray<std::byte>(budget, counts_.connections * view_.wordBytes);
-  view_.words = words_.data();
-
-  withSynapseWord(view_.wordBytes, [&]<class Word>(Word) {
-    for (const ProjectionPlan& projection : plan.projections) {
-      forEachUnit(plan, projection.pairs, owned, [&](u64 unit) {
-        counts_.raisedDelays +=
-            view_.fillUnit<Word>(plan_, projection, unit, [&](u64 segment) { return --starts[segment]; });
-      });
-    }
-  });
-}
+      built_(buildSynapses(plan, layout_, instructions, budget)),
+      view_{layout_.format, layout_.lags.data(), built_.starts.data(), built_.words.data()} {}
 
 template <class Word, class Sum, bool kOneLane>
 u64 Synapses::deliverAs(const SpikeExchange& spikes, Step step, const Inputs& inputs) const {
@@ -89,7 +68,7 @@ u64 Synapses::deliverAs(const SpikeExchange& spikes, Step step, const Inputs& in
 }
 
 u64 Synapses::deliver(InstructionSet instructions, const SpikeExchange& spikes, Step step, const Inputs& inputs) const {
-  if (counts_.connections == 0) return 0;
+  if (built_.counts.connections == 0) return 0;
   u64 delivered = 0;
   withSynapseWord(view_.wordBytes, [&]<class Word>(Word) {
     withSum(inputs.wide(), [&]<class Sum>(Sum) {

@@ -6,6 +6,7 @@
 #include "cpu/inputs.hpp"
 #include "cpu/instruction_set.hpp"
 #include "cpu/spike_exchange.hpp"
+#include "cpu/synapse_builder.hpp"
 
 namespace ranvier::kernels::cpu {
 
@@ -14,10 +15,10 @@ class Synapses {
   // The widest slices whose synapses fit in four bytes, unless they would cut the rows too short.
   static SynapseLayout chooseLayout(const Plan& plan, Range owned);
 
-  Synapses(const Plan& plan, Range owned, MemoryBudget& budget);
+  Synapses(const Plan& plan, Range owned, InstructionSet instructions, MemoryBudget& budget);
 
   const SynapseView& view() const { return view_; }
-  WiringCounts counts() const { return counts_; }
+  WiringCounts counts() const { return built_.counts; }
 
   // Reads the rows that fall due in `step` into the ring of inputs, and returns their number of synapses.
   u64 deliver(InstructionSet instructions, const SpikeExchange& spikes, Step step, const Inputs& inputs) const;
@@ -28,10 +29,8 @@ class Synapses {
 
   PlanView plan_;
   SynapseLayout layout_;
-  HostArray<u64> starts_;
-  HostArray<std::byte> words_;
+  BuiltSynapses built_;
   SynapseView view_;
-  WiringCounts counts_;
 };
 
 }  // namespace ranvier::kernels::cpu

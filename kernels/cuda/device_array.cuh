@@ -58,7 +58,7 @@ class DeviceArray {
   }
 
   u64 size() const { return bytes_.size() / sizeof(T); }
-  T* data() const { return reinterpret_cast<T*>(thrust::raw_pointer_cast(bytes_.data())); }
+  T* data() const { return bytes_.empty() ? nullptr : reinterpret_cast<T*>(thrust::raw_pointer_cast(bytes_.data())); }
   T* begin() const { return data(); }
   T* end() const { return data() + size(); }
 

@@ -8,6 +8,10 @@ namespace ranvier::kernels::gpu {
 
 __device__ inline u32 lane() { return threadIdx.x % kWarp; }
 
+// Neighbouring warps lie in different blocks, so that a little work still reaches all multiprocessors.
+__device__ inline u32 warpInGrid() { return threadIdx.x / kWarp * gridDim.x + blockIdx.x; }
+__device__ inline u32 warpsInGrid() { return gridDim.x * (blockDim.x / kWarp); }
+
 // How many lanes before this one are in `mask`.
 __device__ inline u32 rankIn(u32 mask) { return __popc(mask & ((1U << lane()) - 1)); }
 
@@ -22,9 +26,7 @@ struct ActiveRow {
 template <class Visitor>
 __device__ void forEachActiveRow(const CircuitView& circuit, const TrialView& trial, Step step, u64 head,
                                  Visitor visit) {
-  const u32 warps = gridDim.x * (blockDim.x / kWarp);
-  const u32 warp = threadIdx.x / kWarp * gridDim.x + blockIdx.x;  // few rows still reach all multiprocessors
-  for (u64 i = trial.log.spanOf(step - circuit.longestHorizon).begin + warp; i < head; i += warps) {
+  for (u64 i = trial.log.spanOf(step - circuit.longestHorizon).begin + warpInGrid(); i < head; i += warpsInGrid()) {
     const SpikeLogView::Entry spike = trial.log.at(i);
     const u32 delay = static_cast<u32>(step) - spike.step;
     const u32 population = circuit.plan.populationIndex[spike.neuron];

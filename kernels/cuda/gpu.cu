@@ -41,6 +41,13 @@ struct VisitWaiting {
   }
 };
 
+template <class Saved, class Own>
+Saved toHost(const Own& own) {
+  Saved saved;
+  saved.visit(own, [](auto& copy, const auto& array) { copy = array.toHost(); });
+  return saved;
+}
+
 class GpuTrial final : public Trial {
  public:
   GpuTrial(const Plan& plan, const Wiring& wiring, const TrialState& state, MemoryBudget& budget)
@@ -48,7 +55,8 @@ class GpuTrial final : public Trial {
         wiring_(wiring),
         budget_(budget),
         ring_(budget, wiring.view().synapses.slotCount() * wiring.view().synapses.sliceCount * plan.sumBytes()),
-        dynamicSums_(budget, plan.pathways.empty() ? 0 : plan.neuronCount),
+        dynamicSums_(budget, plan.pathways.empty() && plan.plastic.empty() ? 0 : u64{plan.channels} * plan.neuronCount),
+        kicks_(budget, plan.hasKicks() ? plan.neuronCount : 0),
         forced_(budget, plan.neuronCount),
         firedBits_(budget, divideRoundingUp(plan.neuronCount, 32U)),
         counter_(budget, 1),
@@ -57,10 +65,13 @@ class GpuTrial final : public Trial {
         dynamic_(plan, wiring, budget, state),
         progress_{.step = state.step},
         nextSweep_(state.step + dynamic_.sweepInterval()) {
-    neurons_.visit(state.neurons, [&]<class T>(DeviceArray<T>& own, const std::vector<T>& saved) {
+    const auto restore = [&]<class T>(DeviceArray<T>& own, const std::vector<T>& saved) {
       own = DeviceArray<T>(budget, saved);
-    });
+    };
+    neurons_.visit(state.neurons, restore);
+    plastic_.visit(state.plastic, restore);
     neuronView_ = neurons_.view();
+    plasticView_ = plastic_.view();
     progress_.sent = state.synapticEvents + visitWaiting(ring_.data());
   }
 
@@ -70,11 +81,11 @@ class GpuTrial final : public Trial {
       return static_cast<u64>(Batch::samplesBetween(first, end, batch.probeInterval)) * plan_.probes.size();
     };
     try {
-      voltages_.ensure(budget_, samplesUntil(first + batch.steps));
+      readings_.ensure(budget_, samplesUntil(first + batch.steps));
       LaunchView launch{.batchFirst = first,
                         .recordSpikes = batch.recordSpikes,
                         .probeInterval = batch.probeInterval,
-                        .voltages = voltages_.data()};
+                        .readings = readings_.data()};
       uploadEvents(batch, launch);
       while (progress_.step < first + batch.steps && !output.failure) runLaunch(first + batch.steps, launch, output);
     } catch (const std::bad_alloc&) {
@@ -82,19 +93,15 @@ class GpuTrial final : public Trial {
       output.failure = Failure{progress_.step, Failure::Kind::kOutOfMemory};
       std::erase_if(output.spikes, [&](SpikeEvent spike) { return spike.step >= progress_.step; });
     }
-    output.voltages.resize(samplesUntil(progress_.step));
-    download(output.voltages.data(), voltages_.data(), output.voltages.size());
+    output.readings.resize(samplesUntil(progress_.step));
+    download(output.readings.data(), readings_.data(), output.readings.size());
   }
 
   Step step() const override { return progress_.step; }
   u64 synapticEvents() const override { return progress_.sent - visitWaiting(nullptr); }
   u64 countDynamic(u32 pathway) const override { return dynamic_.count(view(), pathway); }
 
-  HostNeurons neurons() const override {
-    HostNeurons saved;
-    saved.visit(neurons_, [](auto& copy, const auto& own) { copy = own.toHost(); });
-    return saved;
-  }
+  HostNeurons neurons() const override { return toHost<HostNeurons>(neurons_); }
 
   std::vector<SpikeEvent> recentSpikes() const override {
     std::vector<SpikeEvent> spikes;
@@ -104,6 +111,8 @@ class GpuTrial final : public Trial {
   }
 
  protected:
+  HostPlastic copyPlastic() const override { return toHost<HostPlastic>(plastic_); }
+
   void appendDynamic(u32 pathway, Range sources, std::vector<Connection>& connections) const override {
     dynamic_.append(view(), pathway, sources, connections);
   }
@@ -114,10 +123,12 @@ class GpuTrial final : public Trial {
             neuronView_,
             ring_.data(),
             dynamicSums_.data(),
+            kicks_.data(),
             forced_.data(),
             firedBits_.data(),
             log_.view(),
             dynamic_.view(),
+            plasticView_,
             progressOnDevice_.data()};
   }
 
@@ -150,11 +161,15 @@ class GpuTrial final : public Trial {
       nextSweep_ += dynamic_.sweepInterval();
     }
     launch.end = std::min(end, nextSweep_);
+    for (const PlasticPlan& own : plan_.plastic) {
+      if (own.learns) launch.end = std::min(launch.end, launch.first + (own.epoch - own.timeOf(launch.first)));
+    }
     const u64 position = launch.recordSpikes ? log_.positionOf(launch.first) : 0;
     upload(progressOnDevice_.data(), &progress_, 1);
     runSteps(plan_, wiring_, view(), launch);
     progress_ = downloadOne(progressOnDevice_.data());
 
+    if (progress_.step == launch.end) endEpochs(plan_, wiring_, view(), launch.end - 1);
     if (launch.recordSpikes) log_.read(position, launch.first, progress_.step, output.spikes);
     if (progress_.brokenNeuron != kNoNeuron) {
       output.failure = Failure{progress_.step, Failure::Kind::kNotANumber, progress_.brokenNeuron};
@@ -171,8 +186,11 @@ class GpuTrial final : public Trial {
   MemoryBudget& budget_;
   NeuronArrays<DeviceArray> neurons_;
   NeuronView neuronView_;
+  PlasticArrays<DeviceArray> plastic_;
+  PlasticView::Arrays plasticView_;
   DeviceArray<std::byte> ring_;
   DeviceArray<i64> dynamicSums_;
+  DeviceArray<i64> kicks_;
   DeviceArray<u8> forced_;
   DeviceArray<u32> firedBits_;
   DeviceArray<u64> counter_;
@@ -184,7 +202,7 @@ class GpuTrial final : public Trial {
 
   DeviceArray<InputEvent> events_;
   DeviceArray<u64> eventStarts_;
-  DeviceArray<double> voltages_;
+  DeviceArray<double> readings_;
 };
 
 class GpuCircuit final : public Circuit {

@@ -2,7 +2,7 @@
 
 #include <cooperative_groups.h>
 
-#include "cuda/dynamic_rows.cuh"
+#include "cuda/plastic_rows.cuh"
 
 namespace ranvier::kernels::gpu {
 namespace {
@@ -36,7 +36,8 @@ class Stepper {
     while (step_ < launch_.end && logHasRoom(firstHead)) {
       if (isLeader()) trial_.log.spanOf(step_ + 1).count = 0;
       deliverHardwired();
-      if constexpr (kLearning) deliverDynamic();
+      if (hasPathways()) deliverDynamic();
+      if constexpr (kLearning) sent_ += deliverPlastic(circuit_, trial_, step_);
       applyEvents();
       if constexpr (kShared && !kLearning) {
         __syncthreads();
@@ -44,6 +45,7 @@ class Stepper {
         syncGrid();
       }
       updateNeurons();
+      if constexpr (kLearning) storePlasticRows(circuit_, trial_, step_);
       syncGrid();
       if (halted(step_) && trial_.progress->brokenNeuron != kNoNeuron) break;
 
@@ -51,13 +53,13 @@ class Stepper {
       head_ += fired.count;
       if (isLeader()) trial_.log.spanOf(step_ + 1).begin = head_;
       readProbes();
-      if constexpr (kLearning) {
+      if (hasPathways()) {
         learn(circuit_, trial_, step_, fired, false);
         syncGrid();
       }
       position_ = position_ + 1 == circuit_.synapses.window ? 0 : position_ + 1;
       ++step_;
-      if (kLearning && halted(step_ - 1)) break;
+      if (hasPathways() && halted(step_ - 1)) break;
     }
     if (isLeader()) trial_.progress->step = step_;
     if (sent_ > 0) atomicAddTo(&trial_.progress->sent, sent_);
@@ -65,6 +67,8 @@ class Stepper {
 
  private:
   __device__ static bool isLeader() { return blockIdx.x == 0 && threadIdx.x == 0; }
+
+  __device__ bool hasPathways() const { return kLearning && circuit_.longestHorizon > 0; }
 
   __device__ bool halted(Step step) const { return trial_.progress->halt == step + 1; }
 
@@ -116,7 +120,7 @@ class Stepper {
       trial_.dynamic.withCodec([&](auto codec) {
         const i64 unit = active.pathway.unit;
         const u32 living = purgeRow(trial_, codec, active.pathway, active.row, [&](u32 post, i64 weight) {
-          atomicAddTo(trial_.dynamicSums + post, weight * unit);
+          atomicAddTo(&trial_.dynamicSum(post, active.pathway.channel), weight * unit);
         });
         if (lane() == 0) sent_ += living;
       });
@@ -135,32 +139,36 @@ class Stepper {
       switch (event.kind) {
         case InputEvent::Kind::kForce: trial_.forced[event.neuron] = 1; break;
         case InputEvent::Kind::kAddWeight: atomicAddTo(&sumOf(event.neuron, channel), event.weight); break;
+        case InputEvent::Kind::kKick: atomicAddTo(trial_.kicks + event.neuron, event.weight); break;
         case InputEvent::Kind::kSetCurrent: trial_.neurons.current[event.neuron] = event.current; break;
       }
     }
   }
 
-  // Uses up a neuron's input, and returns whether it is forced to fire.
-  __device__ bool gatherInput(u32 neuron, std::array<i64, kMostChannels>& sums) const {
+  // Uses up a neuron's input.
+  __device__ Gathered gather(u32 neuron) const {
     const PlanView& plan = circuit_.plan;
+    Gathered gathered;
     for (u32 channel = 0; channel < kMostChannels; ++channel) {
-      if (channel < circuit_.synapses.channels) sums[channel] = std::exchange(sumOf(neuron, channel), 0);
+      if (channel >= circuit_.synapses.channels) continue;
+      gathered.sums[channel] = std::exchange(sumOf(neuron, channel), 0);
+      if constexpr (kLearning) gathered.sums[channel] += std::exchange(trial_.dynamicSum(neuron, channel), 0);
     }
-    if constexpr (kLearning) sums[0] += std::exchange(trial_.dynamicSums[neuron], 0);
-    bool forced = launch_.eventStarts != nullptr && std::exchange(trial_.forced[neuron], 0) != 0;
-    if (circuit_.driveStarts == nullptr) return forced;
+    if (launch_.eventStarts != nullptr) {
+      gathered.forced = std::exchange(trial_.forced[neuron], 0) != 0;
+      if (trial_.kicks != nullptr) gathered.kicks = std::exchange(trial_.kicks[neuron], 0);
+    }
+    if (circuit_.driveStarts == nullptr) return gathered;
 
     for (u64 i = circuit_.driveStarts[neuron]; i < circuit_.driveStarts[neuron + 1]; ++i) {
       const Drive drive = circuit_.drives[i];
       const PoissonPlan& stimulus = plan.poisson[drive.stimulus];
       if (!stimulus.schedule.isOn(step_)) continue;
-      const u32 events = plan.sourceOf(stimulus, trial_.trial).eventsAt(drive.place, step_);
-      forced = forced || (stimulus.forces && events > 0);
-      const i64 weight = stimulus.forces ? 0 : events * plan.weightAt(stimulus, drive.place);
-      const u32 own = channelOf(weight, plan.populations[stimulus.population].channels);
-      for (u32 channel = 0; channel < kMostChannels; ++channel) sums[channel] += channel == own ? weight : 0;
+      const u32 events = plan.sourceOf(stimulus, trial_.trial, step_, drive.place).eventsAt(drive.place, step_);
+      gathered.add(stimulus.effect, plan.weightAt(stimulus, drive.place), events,
+                   plan.populations[stimulus.population].channels);
     }
-    return forced;
+    return gathered;
   }
 
   __device__ void updateNeurons() const {
@@ -168,9 +176,7 @@ class Stepper {
       const u32 neuron = first + lane();
       Outcome outcome = Outcome::kQuiet;
       if (neuron < owned_.end) {
-        std::array<i64, kMostChannels> sums{};
-        const bool forced = gatherInput(neuron, sums);
-        outcome = updateNeuron(circuit_.plan, trial_.neurons, neuron, sums, forced, step_);
+        outcome = updateNeuron(circuit_.plan, trial_.neurons, trial_.trial, neuron, gather(neuron), step_);
       }
       if (outcome == Outcome::kBroken) {
         atomicMin(&trial_.progress->brokenNeuron, neuron);
@@ -182,17 +188,18 @@ class Stepper {
       const u32 place = __shfl_sync(kAllLanes, claimed, 0) + rankIn(firing);
       if (outcome != Outcome::kFired) continue;
       trial_.log.at(head_ + place) = {neuron, static_cast<u32>(step_)};
-      if constexpr (kLearning) atomicOr(trial_.firedBits + neuron / 32, 1U << neuron % 32);
+      if constexpr (kLearning) notePlasticSpike(circuit_, trial_, neuron, step_);
+      if (hasPathways()) atomicOr(trial_.firedBits + neuron / 32, 1U << neuron % 32);
     }
   }
 
   __device__ void readProbes() const {
     if (circuit_.probeCount == 0 || step_ % launch_.probeInterval != 0) return;
     const Step sample = Batch::samplesBetween(launch_.batchFirst, step_, launch_.probeInterval);
-    const u32* const probes = circuit_.probes;
-    const u32 first = countLeading(circuit_.probeCount, [&](u32 i) { return probes[i] < owned_.begin; });
-    for (u32 i = first + threadIdx.x; i < circuit_.probeCount && probes[i] < owned_.end; i += blockDim.x) {
-      launch_.voltages[sample * circuit_.probeCount + i] = voltageOf(circuit_.plan, trial_.neurons, probes[i]);
+    const Probe* const probes = circuit_.probes;
+    const u32 first = countLeading(circuit_.probeCount, [&](u32 i) { return probes[i].neuron < owned_.begin; });
+    for (u32 i = first + threadIdx.x; i < circuit_.probeCount && probes[i].neuron < owned_.end; i += blockDim.x) {
+      launch_.readings[sample * circuit_.probeCount + i] = readProbe(circuit_.plan, trial_.neurons, probes[i]);
     }
   }
 
@@ -242,7 +249,7 @@ auto* chooseKernel(bool shared, bool learning) {
 void runSteps(const Plan& plan, const Wiring& wiring, const TrialView& trial, const LaunchView& launch) {
   const Geometry& geometry = wiring.geometry();
   const bool shared = geometry.sharedBytes > 0;
-  const bool learning = !plan.pathways.empty();
+  const bool learning = !plan.pathways.empty() || !plan.plastic.empty();
   auto* const kernel = plan.wideSums ? chooseKernel<i64>(shared, learning) : chooseKernel<i32>(shared, learning);
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              static_cast<int>(geometry.sharedBytes)));
@@ -252,6 +259,16 @@ void runSteps(const Plan& plan, const Wiring& wiring, const TrialView& trial, co
   cooperative.val.cooperative = 1;
   const cudaLaunchConfig_t config{geometry.blocks, geometry.threads, geometry.sharedBytes, nullptr, &cooperative, 1};
   check(cudaLaunchKernelEx(&config, kernel, wiring.view(), trial, launch));
+}
+
+void endEpochs(const Plan& plan, const Wiring& wiring, const TrialView& trial, Step step) {
+  for (u32 index = 0; index < plan.plastic.size(); ++index) {
+    const PlasticPlan& own = plan.plastic[index];
+    if (!own.epochEndsWith(step)) continue;
+    const EndEpochOfSynapses work{wiring.view().plan.plastic, trial.plastic, index};
+    forEachIndex((own.endRow - own.firstRow) * kWarp, work);
+    forEachIndex(own.to.size() + (own.endRow - own.firstRow), EndEpochOfTraces{work});
+  }
 }
 
 cudaError_t checkKernelsLoad() {

@@ -9,6 +9,9 @@ namespace ranvier::kernels::gpu {
 // the dynamic store is full or a state is NaN.
 void runSteps(const Plan& plan, const Wiring& wiring, const TrialView& trial, const LaunchView& launch);
 
+// Ends the STDP epochs that end with `step`. No launch may run past one.
+void endEpochs(const Plan& plan, const Wiring& wiring, const TrialView& trial, Step step);
+
 // Fails if this build has no code that the device can run.
 cudaError_t checkKernelsLoad();
 

@@ -55,7 +55,7 @@ struct CircuitView {
 
   const u64* driveStarts = nullptr;  // for each neuron
   const Drive* drives = nullptr;
-  const u32* probes = nullptr;
+  const Probe* probes = nullptr;
   u32 probeCount = 0;
 
   u32 longestHorizon = 0;
@@ -114,13 +114,17 @@ struct Progress {
 struct TrialView {
   u32 trial = 0;
   NeuronView neurons;
-  std::byte* ring = nullptr;  // [slice][step in the window][channel][target]
-  i64* dynamicSums = nullptr;
+  std::byte* ring = nullptr;   // [slice][step in the window][channel][target]
+  i64* dynamicSums = nullptr;  // [channel][neuron], from all that delivers on arrival
+  i64* kicks = nullptr;
   u8* forced = nullptr;
   u32* firedBits = nullptr;
   SpikeLogView log;
   DynamicView dynamic;
+  PlasticView::Arrays plastic;
   Progress* progress = nullptr;
+
+  __device__ i64& dynamicSum(u32 neuron, u32 channel) const { return dynamicSums[channel * neurons.stride + neuron]; }
 };
 
 struct LaunchView {
@@ -131,7 +135,7 @@ struct LaunchView {
   const u64* eventStarts = nullptr;  // for each step of the batch; null without events
   bool recordSpikes = false;
   Step probeInterval = 1;
-  double* voltages = nullptr;
+  double* readings = nullptr;
 };
 
 }  // namespace ranvier::kernels::gpu

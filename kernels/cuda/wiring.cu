@@ -62,10 +62,11 @@ struct FillSynapses {
 
   __device__ void operator()(u32 projection, u64 unit) const {
     const SynapseView& synapses = circuit.synapses;
-    withSynapseWord(synapses.wordBytes, [&](auto word) {
-      const u64 raised = synapses.fillUnit<decltype(word)>(
-          circuit.plan, circuit.plan.projections[projection], unit,
-          [&](u64 segment) { return atomicAddTo(synapses.starts + segment, kMinusOne) - 1; });
+    withSynapseWord(synapses.wordBytes, [&]<class Word>(Word) {
+      const u64 raised = synapses.fillUnit<Word>(
+          circuit.plan, circuit.plan.projections[projection], unit, [&](u64 segment, Word word) {
+            synapses.wordsAs<Word>()[atomicAddTo(synapses.starts + segment, kMinusOne) - 1] = word;
+          });
       if (raised > 0) atomicAddTo(raisedDelays, raised);
     });
   }
@@ -127,7 +128,8 @@ SynapseLayout Wiring::chooseLayout(Options options) {
   const auto blocks = static_cast<u32>(std::min<double>(wanted, deviceAttribute(cudaDevAttrMultiProcessorCount)));
   const u32 width = view_.blockWidth = divideRoundingUp(neurons, blocks);
   geometry_.blocks = divideRoundingUp(neurons, width);
-  const double threads = std::min<double>(kMostThreads, (plan_.pathways.empty() ? 1 : 2) * work / geometry_.blocks);
+  const double threads = std::min<double>(
+      kMostThreads, (plan_.pathways.empty() && plan_.plastic.empty() ? 1 : 2) * work / geometry_.blocks);
   geometry_.threads = divideRoundingUp(static_cast<u32>(threads), kWarp) * kWarp;
 
   const Range all{0, neurons};

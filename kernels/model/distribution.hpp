@@ -22,11 +22,11 @@ struct Distribution {
 
   RANVIER_HD bool drawn() const { return kind != Kind::kConstant; }
 
-  RANVIER_HD double draw(RandomStream& stream) const {
+  template <class Stream>
+  RANVIER_HD double draw(Stream& stream) const {
     if (!drawn()) return mean;
     while (true) {
-      const double u = stream.uniform();
-      const double value = mean + spread * (kind == Kind::kUniform ? 2 * u - 1 : math::normalQuantile(u));
+      const double value = mean + spread * (kind == Kind::kUniform ? 2 * stream.uniform() - 1 : stream.normal());
       if (value >= least && value <= most) return value;
     }
   }

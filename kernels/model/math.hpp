@@ -30,11 +30,11 @@ RANVIER_HD inline double logRatioSeries(double s) {
 
 // For positive, normal x.
 RANVIER_HD inline double log(double x) {
-  constexpr i64 kSqrtHalf = 0x3FE6A09E667F3BCD;
-  const i64 bits = sameBits<i64>(x);
-  const i64 exponent = (bits - kSqrtHalf) >> 52;
-  const auto mantissa = sameBits<double>(bits - exponent * (i64{1} << 52));
-  const auto power = static_cast<double>(exponent);
+  constexpr u64 kSqrtHalf = 0x3FE6A09E667F3BCD;
+  const u64 bits = sameBits<u64>(x);
+  const u64 biased = (bits + (sameBits<u64>(1.0) - kSqrtHalf)) >> 52;
+  const auto mantissa = sameBits<double>(bits - ((biased - 1023) << 52));
+  const double power = sameBits<double>(sameBits<u64>(0x1p52) | biased) - (0x1p52 + 1023);  // vectors cannot convert it
   return power * kLn2High + (logRatioSeries((mantissa - 1) / (mantissa + 1)) + power * kLn2Low);
 }
 
@@ -42,17 +42,23 @@ RANVIER_HD inline double log1p(double x) { return std::fabs(x) < 0.25 ? logRatio
 
 // (exp(x) - 1) / x for |x| < 0.35.
 RANVIER_HD inline double exprelSeries(double x) {
-  double sum = 1;
-  for (int n = 14; n >= 2; --n) sum = 1 + sum * x / n;
-  return sum;
+  const double z = x * x;
+  const double even =
+      1. / 6 + z * (1. / 120 + z * (1. / 5040 + z * (1. / 362880 + z * (1. / 39916800 + z * (1. / 6227020800)))));
+  const double odd =
+      1. / 2 + z * (1. / 24 + z * (1. / 720 + z * (1. / 40320 + z * (1. / 3628800 + z * (1. / 479001600)))));
+  return 1 + (x * odd + z * even);
 }
 
-// For x up to 709.
+// For x up to 709. It has no branch and no conversion, so that loops over it vectorise.
 RANVIER_HD inline double exp(double x) {
-  if (x < -708) return 0;
-  const double power = std::floor(x / (kLn2High + kLn2Low) + 0.5);
-  const double rest = (x - power * kLn2High) - power * kLn2Low;
-  return (1 + rest * exprelSeries(rest)) * sameBits<double>((static_cast<i64>(power) + 1023) << 52);
+  constexpr double kRounder = 0x1.8p52;  // adding it leaves a whole number in the low bits
+  const double bounded = x > -708 ? x : -708;
+  const double shifted = bounded * (1 / (kLn2High + kLn2Low)) + kRounder;
+  const double power = shifted - kRounder;
+  const double rest = (bounded - power * kLn2High) - power * kLn2Low;
+  const double result = (1 + rest * exprelSeries(rest)) * sameBits<double>((sameBits<u64>(shifted) + 1023) << 52);
+  return x < -708 ? 0 : result;
 }
 
 // (exp(x) - 1) / x, which is 1 at x = 0.
@@ -68,17 +74,22 @@ RANVIER_HD inline double logFactorial(double n) {
   return (x - 0.5) * log(x) - x + kHalfLogTwoPi + (1. / 12 - y * (1. / 360 - y / 1260)) / x - log(skipped);
 }
 
+RANVIER_HD inline bool isCentral(double p) { return std::fabs(p - 0.5) <= 0.47575; }
+
+RANVIER_HD inline double centralQuantile(double p) {
+  const double q = p - 0.5;
+  const double r = q * q;
+  const double top = -3.969683028665376e+01 * r + 2.209460984245205e+02;
+  const double bottom = (-5.447609879822406e+01 * r + 1.615858368580409e+02) * r - 1.556989798598866e+02;
+  return ((((top * r - 2.759285104469687e+02) * r + 1.383577518672690e+02) * r - 3.066479806614716e+01) * r +
+          2.506628277459239e+00) *
+         q / (((bottom * r + 6.680131188771972e+01) * r - 1.328068155288572e+01) * r + 1);
+}
+
 // The standard normal quantile by Acklam's rational approximation, within a relative 1.2e-9.
 RANVIER_HD inline double normalQuantile(double p) {
+  if (isCentral(p)) return centralQuantile(p);
   const double q = p - 0.5;
-  if (std::fabs(q) <= 0.47575) {
-    const double r = q * q;
-    const double top = -3.969683028665376e+01 * r + 2.209460984245205e+02;
-    const double bottom = (-5.447609879822406e+01 * r + 1.615858368580409e+02) * r - 1.556989798598866e+02;
-    return ((((top * r - 2.759285104469687e+02) * r + 1.383577518672690e+02) * r - 3.066479806614716e+01) * r +
-            2.506628277459239e+00) *
-           q / (((bottom * r + 6.680131188771972e+01) * r - 1.328068155288572e+01) * r + 1);
-  }
   const double r = std::sqrt(-2 * log(q < 0 ? p : 1 - p));
   const double top = (-7.784894002430293e-03 * r - 3.223964580411365e-01) * r - 2.400758277161838e+00;
   const double bottom = (7.784695709041462e-03 * r + 3.224671290700398e-01) * r + 2.445134137142996e+00;
@@ -88,7 +99,15 @@ RANVIER_HD inline double normalQuantile(double p) {
 }
 
 // Lets a decaying value reach zero instead of the denormals, which are slow on a CPU.
-RANVIER_HD inline double flushTiny(double x) { return std::fabs(x) < 1e-20 ? 0 : x; }
+RANVIER_HD inline double flushTiny(double x) { return std::fabs(x) < 1e-30 ? 0 : x; }
+
+RANVIER_HD inline int lowestBit(u32 bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(bits)) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
 
 // Milliseconds as whole steps, half rounding up. The margin absorbs the error of quotients such as 0.35 / 0.1.
 RANVIER_HD inline double roundToSteps(double ms, double dt) { return std::floor(ms / dt + 0.5 + 1e-6); }

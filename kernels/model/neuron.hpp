@@ -4,13 +4,17 @@
 #include <array>
 #include <optional>
 #include <string_view>
+#include <tuple>
 
 #include "model/math.hpp"
 
 namespace ranvier::kernels {
 
-inline constexpr int kMostVariables = 3;
+inline constexpr int kMostVariables = 5;
 inline constexpr int kMostChannels = 2;
+
+// Kicks to the voltage are summed in units of 1 / this mV.
+inline constexpr double kKickScale = 1e6;
 
 struct NeuronState {
   std::array<double, kMostVariables> variables{};
@@ -21,6 +25,7 @@ struct NeuronState {
 struct NeuronInput {
   std::array<double, kMostChannels> sums{};  // whole numbers: weights times the population's scale
   double current = 0;
+  double jump = -0.0;  // mV from kicks and noise; adding -0 costs nothing, unlike adding 0
 };
 
 // A model with two channels takes inhibition in the second.
@@ -33,13 +38,18 @@ struct Resolution {
 };
 
 struct ParameterInfo {
-  enum class Domain : u8 { kAny, kPositive, kDuration, kInitialValue };
+  enum class Domain : u8 { kAny, kPositive, kNotNegative, kDuration, kFlag, kInitialValue };
 
   std::string_view name;
   double standard;
   Domain domain = Domain::kAny;
   std::string_view follows = {};  // a parameter that serves as the default instead
 };
+
+template <std::size_t Count, class... More>
+constexpr auto withParameters(const std::array<ParameterInfo, Count>& base, More... more) {
+  return std::apply([=](auto... each) { return std::array{each..., more...}; }, base);
+}
 
 // `name` must be as `relation` says to `other`, and is not.
 struct ParameterFault {
@@ -50,25 +60,46 @@ struct ParameterFault {
 
 // The members that a model need not define.
 struct NeuronDefaults {
+  using Domain = ParameterInfo::Domain;
+
   static constexpr std::string_view kSynapse{};
   static constexpr u32 kChannels = 1;
   static constexpr int kVariables = 0;
-  // A continuous neuron has a voltage, and its step t integrates from t - dt to t.
+  // A continuous neuron has a voltage and a constant `noise`, and its step t integrates from t - dt to t.
   static constexpr bool kContinuous = false;
   static constexpr bool kTakesInputFirst = false;
+  // What can be recorded, beginning with the voltage.
+  static constexpr std::array<std::string_view, 0> kReadings{};
 
-  // Whether this form of the model can serve; `equal` compares two parameters over the whole population.
-  static bool suits(const auto& /*equal*/) { return true; }
+  // Whether this form of the model can serve a population, of which `facts` knows `equal`, `anySet` and `records`.
+  static bool suits(const auto& /*facts*/) { return true; }
   static std::optional<ParameterFault> check(const auto& /*given*/) { return std::nullopt; }
   static NeuronState initial(const auto& /*given*/) { return {}; }
-  RANVIER_HD static double voltage(const auto& /*constants*/, const NeuronState& /*state*/) { return 0; }
+
+  RANVIER_HD static double read(const auto& /*constants*/, const NeuronState& state, u32 reading) {
+    double value = 0;  // a loop keeps the state in a GPU's registers, where an index would not
+    for (u32 v = 0; v < kMostVariables; ++v) value = v == reading ? state.variables[v] : value;
+    return value;
+  }
 };
+
+inline std::optional<ParameterFault> requireBelow(const auto& given, std::string_view name, std::string_view other) {
+  return given(name) < given(other) ? std::nullopt : std::optional(ParameterFault{name, "below", other});
+}
 
 inline i32 waitAfterSpike(double refractory, double dt) {
   return static_cast<i32>(math::roundToSteps(refractory, dt)) + 1;
 }
 
 RANVIER_HD inline void countDown(NeuronState& state) { state.wait = state.wait > 1 ? state.wait - 1 : 0; }
+
+// Sets the voltage, which is variable 0, unless the neuron is refractory.
+RANVIER_HD inline void moveVoltage(NeuronState& state, double voltage) {
+  state.variables[0] = state.wait == 0 ? voltage : state.variables[0];
+}
+
+// Before these steps, values that have decayed to nearly nothing become zero: denormals are slow on a CPU.
+RANVIER_HD inline bool flushesBefore(Step step) { return step % 256 == 255; }
 
 // One step up to the threshold test. True means that the neuron fires, or that its state is NaN.
 template <class Model>
@@ -81,6 +112,7 @@ RANVIER_HD bool stepNeuron(const typename Model::Constants& constants, NeuronSta
     if (!firstStep) Model::advance(constants, state, input);
     Model::receive(constants, state, input);
   }
+  if constexpr (Model::kContinuous) moveVoltage(state, state.variables[0] + input.jump);
   return Model::crosses(constants, state, input);
 }
 

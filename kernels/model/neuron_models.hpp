@@ -3,12 +3,15 @@
 
 #include <tuple>
 
+#include "model/conductance.hpp"
+#include "model/izhikevich.hpp"
 #include "model/lif.hpp"
 #include "model/threshold.hpp"
 
 namespace ranvier::kernels {
 
-using NeuronModels = std::tuple<Threshold, LifCurrent<1>, LifCurrent<2>, LifDelta>;
+using NeuronModels = std::tuple<Threshold, LifCurrent<1>, LifCurrent<2>, LifCurrent<2, true>, LifDelta, LifAlpha,
+                                LifConductance, Adex, Izhikevich>;
 
 inline constexpr u32 kNeuronModelCount = std::tuple_size_v<NeuronModels>;
 

@@ -16,11 +16,10 @@ struct Schedule {
   Step period = kMostSteps;
   Step end = kMostSteps;  // of the last repetition
 
-  RANVIER_HD bool isOn(Step step) const {
-    if (step < start || step >= end) return false;
-    const Step elapsed = step - start;
-    return (elapsed < period ? elapsed : elapsed % period) < length;
-  }
+  // From the start of the current repetition.
+  RANVIER_HD Step offsetAt(Step step) const { return step - start < period ? step - start : (step - start) % period; }
+
+  RANVIER_HD bool isOn(Step step) const { return step >= start && step < end && offsetAt(step) < length; }
 };
 
 inline constexpr u32 kPoissonTile = 64;
@@ -90,11 +89,7 @@ struct PoissonSource {
       dealRareEvents(tile, step, words, invert(words.a), [&](u32 hit) { events += hit == place ? 1 : 0; });
       return events;
     }
-    const RandomBlock words = frequentWords(tile, place % 16, step);
-    const bool odd = (place & 16) != 0;
-    const u32 low = odd ? words.b : words.a;
-    const u32 high = odd ? words.d : words.c;
-    return invert((place & 32) != 0 ? high : low);
+    return invert(frequentWords(tile, place % 16, step).word(place / 16 % 4));
   }
 };
 

@@ -40,6 +40,25 @@ RANVIER_HD constexpr T divideRoundingUp(T value, T divisor) {
   return (value + divisor - 1) / divisor;
 }
 
+// Divides multiples of a positive number by it, with a shift and a multiplication modulo 2^64.
+class ExactDivisor {
+ public:
+  ExactDivisor() = default;
+  RANVIER_HD explicit ExactDivisor(i64 divisor) {
+    for (; divisor % 2 == 0; divisor /= 2) ++shift_;
+    const auto odd = static_cast<u64>(divisor);
+    while (odd * inverse_ != 1) inverse_ *= 2 - odd * inverse_;  // Newton's method
+  }
+
+  RANVIER_HD i64 divide(i64 multiple) const {
+    return static_cast<i64>(static_cast<u64>(multiple >> shift_) * inverse_);
+  }
+
+ private:
+  u64 inverse_ = 1;
+  u32 shift_ = 0;
+};
+
 // How many of the indices 0 to count - 1 satisfy `holds`, which must be true for a prefix of them.
 template <class Index, class Predicate>
 RANVIER_HD Index countLeading(Index count, Predicate holds) {

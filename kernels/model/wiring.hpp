@@ -71,7 +71,7 @@ struct PairRule {
   }
 
   // Calls visit(pre, post) for each pair of one unit.
-  template <class Visitor>
+  template <class Stream = RandomStream, class Visitor>
   RANVIER_HD void forEachPair(const WiringTables& tables, u64 unit, Visitor visit) const {
     if (kind == Kind::kListed) {
       visit(tables.listed[firstRow + unit].pre, tables.listed[firstRow + unit].post);
@@ -87,38 +87,40 @@ struct PairRule {
       return;
     }
     const u32 count = kind == Kind::kInDegrees ? tables.degrees[firstRow + unit] : degree;
-    forEachChoice(index, partners.size - (barred == kNoNeuron ? 0 : 1), count, [&](u32 choice) {
-      const u32 partner = partners.neuronAt(tables.parts, choice < barred ? choice : choice + 1);
+    const Range only = tables.parts[partners.firstPart].neurons;
+    forEachChoice<Stream>(index, partners.size - (barred == kNoNeuron ? 0 : 1), count, [&](u32 choice) {
+      const u32 place = choice < barred ? choice : choice + 1;
+      const u32 partner = partners.partCount == 1 ? only.begin + place : partners.neuronAt(tables.parts, place);
       visit(byTarget ? partner : neuron, byTarget ? neuron : partner);
     });
   }
 
  private:
-  template <class Visitor>
+  template <class Stream, class Visitor>
   RANVIER_HD void forEachChoice(u32 unit, u32 candidates, u32 count, Visitor visit) const {
-    RandomStream stream(key, unit);
-    if (kind == Kind::kAllToAll) {
-      for (u32 choice = 0; choice < candidates; ++choice) visit(choice);
-    } else if (kind == Kind::kProbability) {
-      const auto gap = [&] { return std::floor(math::log(stream.uniform()) * gapScale); };
-      double choice = gap();
-      while (choice < candidates) {
-        visit(static_cast<u32>(choice));
-        choice += 1 + gap();
+    Stream stream(key, unit);
+    const bool distinct = kind != Kind::kAllToAll && kind != Kind::kProbability && !multapses;
+    const RandomPermutation order = distinct && count > 0 ? RandomPermutation(stream, candidates) : RandomPermutation();
+    double walked = -1;
+    // One loop for all kinds, so that `visit` is compiled once.
+    for (u32 i = 0;; ++i) {
+      u32 choice = i;
+      if (kind == Kind::kProbability) {
+        walked += 1 + std::floor(stream.logUniform() * gapScale);
+        if (!(walked < candidates)) return;
+        choice = static_cast<u32>(walked);
+      } else if (i == (kind == Kind::kAllToAll ? candidates : count)) {
+        return;
+      } else if (kind != Kind::kAllToAll) {
+        choice = distinct ? order[i] : stream.below(candidates);
       }
-    } else if (multapses) {
-      for (u32 i = 0; i < count; ++i) visit(stream.below(candidates));
-    } else if (count > 0) {
-      const RandomPermutation order(stream, candidates);
-      for (u32 i = 0; i < count; ++i) visit(order[i]);
+      visit(choice);
     }
   }
 };
 
-// The whole number that stands for a weight, as a multiple of `quantum`.
-RANVIER_HD inline i64 quantise(double weight, double scale, i64 quantum = 1) {
-  return static_cast<i64>(std::rint(weight * scale / static_cast<double>(quantum))) * quantum;
-}
+// The whole number that stands for a weight.
+RANVIER_HD inline i64 quantise(double weight, double scale) { return static_cast<i64>(std::rint(weight * scale)); }
 
 // The coarsest power of two that rounds a weight by no more than `tolerance`. Drawn weights need fewer bits for it.
 RANVIER_HD inline i64 quantumFor(double tolerance, double scale) {

@@ -36,15 +36,12 @@ bool Pathway::permits(u32 pre, u32 post) const {
   return plan_.permitsAll() ? pre != post : std::ranges::binary_search(permitted_[post - plan_.to.begin], pre);
 }
 
-u64 Pathway::deliver(const SpikeRing& spikes, Step step, std::vector<std::array<i64, kMostChannels>>& sums) const {
-  u64 deliveries = 0;
+void Pathway::deliver(const SpikeRing& spikes, Step step, const std::function<void(u32, i64)>& add) const {
   for (const Origin& origin : arrivals(spikes, step)) {
     const auto row = targets_.find(origin);
     if (row == targets_.end()) continue;
-    for (const u32 post : row->second) sums[post][0] += incoming_[post - plan_.to.begin].at(origin) * plan_.unit;
-    deliveries += row->second.size();
+    for (const u32 post : row->second) add(post, incoming_[post - plan_.to.begin].at(origin) * plan_.unit);
   }
-  return deliveries;
 }
 
 void Pathway::learn(const SpikeRing& spikes, Step step) {

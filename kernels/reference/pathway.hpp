@@ -1,6 +1,7 @@
 // The dynamic connections of one pathway, with the Hebbian rule applied to each as it is written.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <utility>
@@ -21,8 +22,8 @@ class Pathway {
 
   void set(const Connection& connection);
 
-  // Adds what arrives in this step to each target's sums, and returns the number of deliveries.
-  u64 deliver(const SpikeRing& spikes, Step step, std::vector<std::array<i64, kMostChannels>>& sums) const;
+  // Calls add(target, weight) for each delivery.
+  void deliver(const SpikeRing& spikes, Step step, const std::function<void(u32, i64)>& add) const;
   void learn(const SpikeRing& spikes, Step step);
 
   u64 count() const { return lease_.bytes() / kBytesEach; }

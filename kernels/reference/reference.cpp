@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reference/pathway.hpp"
+#include "reference/plastic.hpp"
 
 namespace ranvier::kernels::reference {
 namespace {
@@ -52,6 +53,7 @@ class ReferenceTrial final : public Trial {
         step_(state.step),
         synapticEvents_(state.synapticEvents),
         neurons_(state.neurons),
+        plastic_(plan, state.plastic),
         spikes_(plan.history + 1, state, {0, plan.neuronCount}, budget) {
     for (std::size_t i = 0; i < plan.pathways.size(); ++i) {
       Pathway& pathway = pathways_.emplace_back(plan.pathways[i], wiring.permitted[i], budget);
@@ -61,8 +63,7 @@ class ReferenceTrial final : public Trial {
 
   void advance(const Batch& batch, BatchOutput& output) override {
     for (const Step end = step_ + batch.steps; step_ < end; ++step_) {
-      sums_.assign(plan_.neuronCount, {});
-      forced_.assign(plan_.neuronCount, false);
+      gathered_.assign(plan_.neuronCount, {});
       deliver();
       drawPoisson();
       for (const InputEvent& event : std::ranges::equal_range(batch.events, step_, {}, &InputEvent::step)) apply(event);
@@ -70,6 +71,7 @@ class ReferenceTrial final : public Trial {
         output.failure = fire();
         if (output.failure) return;
         for (Pathway& pathway : pathways_) pathway.learn(spikes_, step_);
+        plastic_.learn(spikes_.at(step_), step_);
       } catch (const std::bad_alloc&) {
         output.failure = Failure{step_, Failure::Kind::kOutOfMemory};
         return;
@@ -90,50 +92,55 @@ class ReferenceTrial final : public Trial {
   }
 
  protected:
+  HostPlastic copyPlastic() const override { return plastic_.state(); }
+
   void appendDynamic(u32 pathway, Range sources, std::vector<Connection>& connections) const override {
     pathways_[pathway].append(sources, connections);
   }
 
  private:
-  void add(u32 neuron, i64 weight) { sums_[neuron][channelOf(weight, view_.populationOf(neuron).channels)] += weight; }
+  void give(u32 neuron, Effect effect, i64 weight, u32 count) {
+    gathered_[neuron].add(effect, weight, count, view_.populationOf(neuron).channels);
+  }
 
   void deliver() {
+    const auto add = [&](u32 neuron, i64 weight) {
+      give(neuron, Effect::kAddWeight, weight, 1);
+      ++synapticEvents_;
+    };
     for (const u32 delay : wiring_.delays) {
       for (const u32 pre : spikes_.at(step_ - delay)) {
-        for (const Connection& connection :
-             std::ranges::equal_range(wiring_.rows[pre], delay, {}, &Connection::delay)) {
-          add(connection.post, connection.weight);
-          ++synapticEvents_;
+        for (const Connection& c : std::ranges::equal_range(wiring_.rows[pre], delay, {}, &Connection::delay)) {
+          add(c.post, c.weight);
         }
       }
     }
-    for (const Pathway& pathway : pathways_) synapticEvents_ += pathway.deliver(spikes_, step_, sums_);
+    for (const Pathway& pathway : pathways_) pathway.deliver(spikes_, step_, add);
+    plastic_.deliver(spikes_, step_, add);
   }
 
   void drawPoisson() {
     for (const PoissonPlan& stimulus : plan_.poisson) {
       if (!stimulus.schedule.isOn(step_)) continue;
       for (u32 place = 0; place < stimulus.neuronCount; ++place) {
-        const u32 neuron = plan_.drivenNeurons[stimulus.firstNeuron + place];
-        const u32 events = view_.sourceOf(stimulus, trial_).eventsAt(place, step_);
-        if (events > 0 && stimulus.forces) forced_[neuron] = true;
-        if (events > 0 && !stimulus.forces) add(neuron, events * view_.weightAt(stimulus, place));
+        give(plan_.drivenNeurons[stimulus.firstNeuron + place], stimulus.effect, view_.weightAt(stimulus, place),
+             view_.sourceOf(stimulus, trial_, step_, place).eventsAt(place, step_));
       }
     }
   }
 
   void apply(const InputEvent& event) {
-    switch (event.kind) {
-      case InputEvent::Kind::kForce: forced_[event.neuron] = true; break;
-      case InputEvent::Kind::kAddWeight: add(event.neuron, event.weight); break;
-      case InputEvent::Kind::kSetCurrent: neurons_.current[event.neuron] = event.current; break;
+    if (event.kind == InputEvent::Kind::kSetCurrent) {
+      neurons_.current[event.neuron] = event.current;
+    } else {
+      give(event.neuron, static_cast<Effect>(event.kind), event.weight, 1);
     }
   }
 
   std::optional<Failure> fire() {
     std::vector<u32> fired;
     for (u32 neuron = 0; neuron < plan_.neuronCount; ++neuron) {
-      const Outcome outcome = updateNeuron(view_, neurons_.view(), neuron, sums_[neuron], forced_[neuron], step_);
+      const Outcome outcome = updateNeuron(view_, neurons_.view(), trial_, neuron, gathered_[neuron], step_);
       if (outcome == Outcome::kBroken) return Failure{step_, Failure::Kind::kNotANumber, neuron};
       if (outcome == Outcome::kFired) fired.push_back(neuron);
     }
@@ -144,7 +151,7 @@ class ReferenceTrial final : public Trial {
   void record(const Batch& batch, BatchOutput& output) {
     if (batch.recordSpikes) spikes_.append(step_, output.spikes);
     if (step_ % batch.probeInterval != 0) return;
-    for (const u32 neuron : plan_.probes) output.voltages.push_back(voltageOf(view_, neurons_.view(), neuron));
+    for (const Probe probe : plan_.probes) output.readings.push_back(readProbe(view_, neurons_.view(), probe));
   }
 
   PlanView view_;
@@ -152,10 +159,10 @@ class ReferenceTrial final : public Trial {
   Step step_;
   u64 synapticEvents_;
   HostNeurons neurons_;
+  Plastic plastic_;
   SpikeRing spikes_;
   std::vector<Pathway> pathways_;
-  std::vector<std::array<i64, kMostChannels>> sums_;
-  std::vector<bool> forced_;
+  std::vector<Gathered> gathered_;
 };
 
 class ReferenceCircuit final : public Circuit {

@@ -60,7 +60,7 @@ Result runOn(const Circuit& circuit, const Blueprint& blueprint, Result result, 
     trial->advance({steps, inputs.events(), true, blueprint.probeInterval}, output);
     EXPECT_FALSE(output.failure);
     result.spikes.insert(result.spikes.end(), output.spikes.begin(), output.spikes.end());
-    for (const double voltage : output.voltages) result.voltageBits.push_back(std::bit_cast<u64>(voltage));
+    for (const double voltage : output.readings) result.voltageBits.push_back(std::bit_cast<u64>(voltage));
   }
   result.state = trial->save();
   return result;
@@ -78,6 +78,7 @@ void expectSame(const Result& got, const Result& want) {
   EXPECT_TRUE(got.voltageBits == want.voltageBits);
   EXPECT_EQ(got.state.synapticEvents, want.state.synapticEvents);
   EXPECT_TRUE(got.state.dynamic == want.state.dynamic);
+  EXPECT_TRUE(got.state.plastic == want.state.plastic);
   EXPECT_TRUE(got.state == want.state);
 }
 

@@ -108,6 +108,8 @@ TEST_F(Command, BadInputGivesOneLineStatusTwoAndNoResults) {
       {"run m.toml --device tpu", "--device: must be one of auto, gpu, cpu, reference"},
       {"run m.toml --colour", "--colour"},
       {"run", "model is required"},
+      {"bench cuab", R"(the nearest is "cuba")"},
+      {"bench brunel --size 100", "too few neurons"},
       {"walk m.toml", "walk"},
       {"import edges.csv", "edges.csv:2: \"heavy\""},
   };
@@ -147,6 +149,13 @@ stimuli = [{ to = "p", times = [0] }])");
   EXPECT_THAT(summary()["stopped"].get<std::string>(), StartsWith("interrupted at"));
   EXPECT_EQ(summary()["spikes"], std::ranges::count(read("out/spikes.csv"), '\n') - 1);
   EXPECT_TRUE(has("out/connections.csv"));
+}
+
+TEST_F(Command, BenchTimesWorkloadsAndFilesAtAnySize) {
+  const CommandResult result = ranvier("bench cuba m.toml --size 500 --duration 50 --out out");
+  EXPECT_THAT(result.out, testing::ContainsRegex("cuba +500 +[34][0-9],[0-9]{3} .*\nm +500 +500 "));
+  EXPECT_GT(summary()["workloads"][0]["events_per_second"], 0);
+  EXPECT_EQ(summary()["workloads"][1]["spikes"], 25);
 }
 
 TEST_F(Command, AnImportRunsAsItIs) {

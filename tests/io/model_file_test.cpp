@@ -28,13 +28,20 @@ TEST(ModelFile, EveryFaultIsNamedWithItsLine) {
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
            {"tau_n = 3", R"(m.toml:5: unknown key "tau_n"; the nearest is "tau_m")"},
            {"threshold = 3", R"(m.toml:5: for lif neurons: unknown key "threshold"; the nearest is "v_threshold")"},
-           {"synapse = \"alpha\"", R"(m.toml:5: synapse must be "current" or "delta")"},
+           {"synapse = \"beta\"", R"(m.toml:5: synapse must be "current" or "delta")"},
            {"tau_m = \"10 ms\"", "m.toml:5: tau_m must be a number, without quotes or a unit"},
            {"tau_m = -1", "m.toml:5: tau_m must be above zero, but is -1"},
            {"tau_m = nan", "m.toml:5: tau_m must be a finite number"},
            {"tau_m = [1, 2]", "m.toml:5: the list has 2 values, but needs 3"},
            {"v_reset = -50", "m.toml:5: v_reset must be below v_threshold"},
            {"v_threshold = -75", "m.toml:5: v_reset must be below v_threshold, but they are -70 and -75"},
+           {projection + "stdp = { max_weight = 0.5 }", "m.toml:5: weight must lie between 0 and the max_weight"},
+           {projection + "stdp = { max_weight = 2, drift = 1 }", R"(m.toml:8: unknown key "drift")"},
+           {projection + "short_term = { u = 2 }", "m.toml:8: u must be from 0 to 1"},
+           {stimulus + "rate = { times = [2, 1], values = [1, 1] }",
+            "m.toml:7: the time 1 is not at least a step after"},
+           {"[record]\nstates = { w = { p = 0 } }",
+            R"(m.toml:6: the neurons of "p" have no variable "w", but v, i_exc)"},
            {"t_ref = 1", R"(the nearest is "refractory")"},
            {stimulus + "times = [0, 5]\nstart = 100",
             "m.toml:5: start, stop and neurons leave none of the listed events"},
@@ -45,7 +52,8 @@ TEST(ModelFile, EveryFaultIsNamedWithItsLine) {
            {R"(names = ["a", "b", "a"])", "m.toml:5: two neurons have the name \"a\""},
            {"size = 4", "m.toml:5: not valid TOML"},
            {"[populations.q]\nsize = 2.5", "m.toml:6: size must be a whole number"},
-           {"[populations.q]\nsize = 2", R"(m.toml:5: model must be "threshold" or "lif", but is missing)"},
+           {"[populations.q]\nsize = 2",
+            R"(m.toml:5: model must be "threshold" or "lif" or "adex" or "izhikevich", but is missing)"},
            {"[projections]", "m.toml:5: projections must be written [[projections]]"},
            {"[[projections]]\nfrom = \"p\"", "m.toml:5: the key \"to\" is missing"},
            {"[[projections]]\nfrom = \"p\"\nto = \"P\"", R"(m.toml:7: unknown population "P"; the nearest is "p")"},
@@ -177,6 +185,21 @@ interval = 5.5
             "5,z,720575940602398473\n6,y,a\n");
   EXPECT_EQ(scratch.read("out/connections.csv"), "from,pre,to,post,delay,weight\nz,720575940602398473,y,a,1,1.5\n");
   EXPECT_EQ(scratch.read("out/voltages.csv"), "time,population,neuron,v\n0,x,0,-70\n5.5,x,0,-68\n");
+}
+
+TEST(ModelFile, StatesAndWeightsAreWritten) {
+  const Scratch scratch;
+  scratch.write("current.csv", "Time (ms);Current (pA)\n0;0\n");
+  runToFolder(readModel(scratch.write("m.toml", R"(duration = 5
+populations.a = { size = 1, model = "threshold" }
+populations.b = { size = 1, model = "lif", synapse = "conductance", tau_exc = 2 }
+projections = [{ from = "a", to = "b", weight = 4, stdp = { rule = "additive", max_weight = 8, potentiation = 0.25 } }]
+stimuli = [{ to = "a", times = [2] }, { to = "b", times = [3] }, { to = "b", current = { file = "current.csv" } }]
+record = { states = { g_exc = { b = 0 } }, interval = 2, weight_interval = 3 })")),
+              {.output = {scratch.path("out")}});
+  EXPECT_EQ(scratch.read("out/states.csv"),
+            "time,population,neuron,variable,value\n0,b,0,g_exc,0\n2,b,0,g_exc,0\n4,b,0,g_exc,2\n");
+  EXPECT_EQ(scratch.read("out/weights.csv"), "time,from,pre,to,post,delay,weight\n3,a,0,b,0,1,4\n5,a,0,b,0,1,6\n");
 }
 
 TEST(ModelFile, PopulationsKeepTheOrderOfTheFile) {

@@ -92,6 +92,16 @@ TEST(Wiring, ProbabilityConnectsEachPairAtMostOnce) {
   EXPECT_TRUE(Drawn({.from = "a", .to = "b", .rule = Probability{0}}).all.empty());
 }
 
+TEST(Wiring, ASpreadGivesEachSourceEveryDelayEquallyOften) {
+  std::map<std::pair<u32, u32>, int> counts;
+  for (const Connection& c : Drawn({.from = "a", .to = "b", .rule = OutDegree{20}, .delay = Spread{0.2, 0.5}}).all) {
+    ++counts[{c.pre, c.delay}];
+  }
+  EXPECT_EQ(counts.size(), 40 * 4);
+  EXPECT_EQ(counts.begin()->first.second, 2);
+  EXPECT_THAT(counts, everyDegreeIs(5));
+}
+
 TEST(Wiring, DrawsOutsideTheirBoundsAreDrawnAgain) {
   const Drawn drawn(
       {.from = "a", .to = "b", .rule = InDegree{500}, .weight = Normal{0, 2, 0}, .delay = Uniform{0.95, 2.05}});

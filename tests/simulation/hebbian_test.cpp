@@ -104,6 +104,16 @@ TEST_P(Hebbian, APreloadedConnectionActsAndFadesOutsideThePermittedPairs) {
   EXPECT_THAT(weightsOf(simulation, 0), ElementsAre(1.325, 1.9));
 }
 
+TEST_P(Hebbian, AnInhibitoryPathwayLearnsToSuppress) {
+  Simulation simulation = start({.populations = {thresholdCells("cue", 1), thresholdCells("out", 1)},
+                                 .projections = {{.from = "cue", .to = "out", .weight = 1.9}},
+                                 .pathways = {{.from = "cue", .to = "out", .horizon = 1, .inhibitory = true}},
+                                 .stimuli = {forcedAt("cue", {0, 2, 4, 6})}});
+  simulation.run(9);
+  EXPECT_THAT(timesOf(simulation.takeSpikes(), 1), ElementsAre(1, 3));
+  EXPECT_THAT(weightsOf(simulation, 0), ElementsAre(-1));
+}
+
 // The stored form of a weight wraps after some thousand weakenings.
 TEST_P(Hebbian, ARemovedConnectionNeverReturns) {
   Network network{

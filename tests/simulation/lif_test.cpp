@@ -56,18 +56,25 @@ TEST_P(Lif, EqualTimeConstantsGiveNestsSpikeTimes) {
                {-70.0, -63.70995001889278, -70.0});
 }
 
+TEST_P(Lif, AlphaSynapsesGiveNestsSpikeTimes) {
+  const Population cells = lifCells("cells", 3, "alpha", {{"tau_exc", 0.15}, {"tau_inh", 10}});
+  expectAsNest(start(triangle(cells, 1400.5, -150.25, 1300)),
+               {{59.3, 107.8, 150.8}, {18.0, 36.3, 54.6, 96.9, 193.4}, {106.7, 125.6}},
+               {-55.095431854839845, -62.12036131205467, -60.444684751370495});
+}
+
 TEST_P(Lif, VoltagesFollowTheExactSolutionFromTimeZero) {
   Simulation simulation = start({.dt = 0.5,
                                  .populations = {lifCells("cells", 3, "delta", {{"v_init", -60}, {"i_offset", 100}})},
-                                 .record = {.voltages = {{"cells", {2}}}, .interval = 1.5}});
+                                 .record = {.probes = {{"cells", {2}}}, .interval = 1.5}});
   simulation.run(2);
   simulation.run(8);
-  const std::vector<VoltageSample> samples = simulation.takeVoltages();
+  const std::vector<Sample> samples = simulation.takeSamples();
   ASSERT_EQ(samples.size(), 7);
-  for (double time = 0; const VoltageSample& sample : samples) {
+  for (double time = 0; const Sample& sample : samples) {
     EXPECT_EQ(sample.time, time);
     EXPECT_EQ(sample.neuron, 2);
-    EXPECT_NEAR(sample.voltage, -66 + 6 * std::exp(-time / 10), 1e-12);
+    EXPECT_NEAR(sample.value, -66 + 6 * std::exp(-time / 10), 1e-12);
     time += 1.5;
   }
 }

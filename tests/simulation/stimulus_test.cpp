@@ -98,6 +98,38 @@ TEST_P(Stimuli, MoreEventsThanOneBatchHoldsAllArrive) {
   EXPECT_THAT(simulation.spikeCounts("cells"), testing::Each(100));
 }
 
+TEST_P(Stimuli, RatesAndCurrentsFollowATable) {
+  for (const auto& source : {decltype(Stimulus::source)(Poisson{Series{{2, 4, 5}, {1e5, 0, 1e5}}}),
+                             {Current{Series{{2, 4, 5}, {1, 0, 1}}}}}) {
+    const Stimulus stimulus{.to = "cells", .source = source, .start = 1, .stop = 6, .repeat = 10};
+    EXPECT_THAT(timesOf(spikesOf(cellsWith({stimulus}), 20), 0), ElementsAre(2, 3, 5, 12, 13, 15));
+  }
+}
+
+TEST_P(Stimuli, EachNeuronCanHaveItsOwnRate) {
+  Simulation simulation = start(cellsWith({{.to = "cells", .source = Poisson{std::vector{0.0, 1e5, 20.0}}}}, 3));
+  simulation.run(5000);
+  EXPECT_THAT(simulation.spikeCounts("cells"), ElementsAre(0, 5000, testing::AllOf(testing::Gt(60), testing::Lt(140))));
+}
+
+TEST_P(Stimuli, APickForcesOneNeuronOfAllItsPopulationsInEachStep) {
+  Simulation simulation = start({.populations = {thresholdCells("a", 3), thresholdCells("b", 1)},
+                                 .stimuli = {{.to = {"a", "b"}, .source = Pick{}}}});
+  simulation.run(2000);
+  const std::vector<Spike> spikes = simulation.takeSpikes();
+  ASSERT_EQ(spikes.size(), 2000);
+  for (double time = 0; const Spike& spike : spikes) ASSERT_EQ(spike.time, time++);
+  EXPECT_NEAR(static_cast<double>(timesOf(spikes, 1).size()), 500, 80);
+}
+
+TEST_P(Stimuli, PopulationsOfOneStimulusDrawApart) {
+  const std::vector<Spike> spikes = spikesOf({.populations = {thresholdCells("a", 1), thresholdCells("b", 1)},
+                                              .stimuli = {{.to = {"a", "b"}, .source = Poisson{500}}}},
+                                             100);
+  EXPECT_GT(timesOf(spikes, 1).size(), 20);
+  EXPECT_NE(timesOf(spikes, 0), timesOf(spikes, 1));
+}
+
 TEST_P(Stimuli, ForcingIgnoresTheRefractoryTimeAndRestartsIt) {
   const Network network{.populations = {thresholdCells("cells", 1, 0, 3)}, .stimuli = {forcedAt("cells", {1, 1, 2})}};
   EXPECT_THAT(timesOf(spikesOf(network, 11), 0), ElementsAre(0, 1, 2, 6, 10));

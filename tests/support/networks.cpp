@@ -31,11 +31,23 @@ class NetworkDraw {
   void addPopulation(const std::string& name) {
     const auto size = pick<std::uint32_t>({2, 7, 33, 64, 130});
     Population population = thresholdCells(name, size, pick({1.0, 4.0, 20.0}), ms(below(4)));
-    if (below(3) > 0) {
-      population = lifCells(name, size, pick({"delta", "current"}), {{"c_m", 2}, {"v_init", Uniform{-70, -54}}});
-      population.parameters.emplace("refractory", pick<Value>({0, ms(3), Uniform{0, ms(5)}}));
-      if (population.synapse == "current") population.parameters.emplace("tau_inh", pick({2.0, 5.0}));
-      network_.record.voltages.push_back({name, {0, size - 1}});
+    const std::uint32_t kind = below(8);
+    if (kind >= 2) {
+      population = lifCells(name, size, pick({"delta", "current", "current", "alpha", "conductance"}), {{"c_m", 2}});
+      if (kind == 2) {
+        population = {name, size, "adex", "", {{"c_m", 20}, {"g_leak", 1}, {"b", pick<Value>({5, Uniform{0, 9}})}}};
+      }
+      if (kind == 3) population = {name, size, "izhikevich"};
+      auto& parameters = population.parameters;
+      parameters.emplace("v_init", Uniform{-70, -54});
+      parameters.emplace("noise", pick({0.0, 0.0, 1.5}));
+      if (kind != 3) parameters.emplace("refractory", pick<Value>({0, ms(3), Uniform{0, ms(5)}}));
+      if (population.synapse == "current") {
+        parameters.insert(
+            {{"tau_inh", pick({2.0, 5.0})}, {"reset_synapses", below(2)}, {"freeze_synapses", below(3) / 2}});
+      }
+      if (population.synapse == "alpha") network_.record.probes.push_back({name, {1}, "i_inh"});
+      network_.record.probes.push_back({name, {0, size - 1}});
     }
     network_.populations.push_back(population);
     network_.stimuli.push_back({.to = name, .source = Poisson{pick({10, 30, 100}) / network_.dt}});
@@ -56,14 +68,31 @@ class NetworkDraw {
     const Population& to = anyPopulation();
     Projection projection{.from = from.name, .to = to.name, .rule = anyRule(from.size, to.size)};
     // The tiny and the huge weight lead to wide sums and wide words.
-    projection.weight = pick<Value>({0.5, -1.25, Normal{0.2, 1}, Uniform{-2, 1}, 1e-9, Uniform{-3e3, 1e-3}});
+    projection.weight = pick<Value>({0.5, -1.25, Normal{0.2, 1}, Uniform{-2, 1}, 1e-9});
+    if (to.model == "threshold" && network_.populations[0].model == "threshold" && below(3) == 0) {
+      projection.weight = Uniform{-3e3, 1e-3};
+    }
     projection.delay = pick<Value>({ms(1), ms(7), Uniform{0, ms(12)}, Normal{ms(5), ms(3)}, Uniform{ms(3), ms(700)}});
     if (!std::holds_alternative<ConnectionTable>(projection.rule)) {
       projection.autapses = below(2) == 0;
       projection.multapses = below(2) == 0;
       if (&to != &network_.populations.front()) projection.to.names.push_back(network_.populations.front().name);
     }
+    if (below(2) == 0) addPlasticity(projection);
     network_.projections.push_back(projection);
+  }
+
+  void addPlasticity(Projection& projection) {
+    const std::uint32_t kind = below(4);
+    if (kind == 3 || below(3) == 0) projection.shortTerm = {.u = 0.3, .tauRec = ms(20), .tauFac = pick({0.0, ms(9)})};
+    if (kind == 3) return;
+    const double limit = pick({3.0, -2.0});
+    projection.weight = Uniform{std::min(limit, 0.0), std::max(limit, 0.0)};
+    projection.stdp = {.rule = static_cast<Stdp::Rule>(kind),
+                       .maxWeight = limit,
+                       .potentiation = 0.2,
+                       .tauPost = ms(7),
+                       .interval = ms(33)};
   }
 
   void addPathway() {
@@ -72,6 +101,7 @@ class NetworkDraw {
     Pathway pathway{from.name, to.name, ms(pick({1, 3, 8, 9, 20})), anyRule(from.size, to.size)};
     pathway.weaken = pick({0.1, 0.0, 0.333, 5.0});
     pathway.initialWeight = pick({0.8, 0.05, 3.5});
+    pathway.inhibitory = below(3) == 0;
     pathway.connections = {{below(from.size)}, {below(to.size)}, {pick({0.3, 7.0})}, {ms(1)}};
     network_.pathways.push_back(pathway);
   }
@@ -84,11 +114,19 @@ class NetworkDraw {
     }
     stimulus.stop = stimulus.start + ms(1 + below(30));
     if (below(2) == 0) stimulus.repeat = ms(30);
-    const std::uint32_t kind = below(3);
-    if (kind == 0) stimulus.source = Current{Uniform{-1, 4}};
-    if (kind == 1) stimulus.source = Poisson{pick({20, 500, 300000}) / network_.dt};
+    const std::uint32_t kind = below(4);
+    const double kilohertz = 1000 / network_.dt;
+    const std::vector<double> times{ms(3), ms(11), ms(25)};
+    if (kind == 0) stimulus.source = Current{pick<Value>({Uniform{-1, 4}, Series{times, {2, -1, 5}}})};
+    if (kind == 1) {
+      stimulus.source = Poisson{pick<Value>({0.02 * kilohertz, 0.5 * kilohertz, 300 * kilohertz, Uniform{0, kilohertz},
+                                             Series{times, {kilohertz, 0, 0.03 * kilohertz}}})};
+    }
     if (kind == 2) stimulus.source = SpikeTimes{{ms(below(30)), ms(below(30)), stimulus.start, stimulus.start}};
-    if (kind != 0 && below(4) > 0) stimulus.weight = pick<Value>({0.4, -0.01, Normal{0, 1}});
+    if (kind == 3) stimulus.source = Pick{1 + below(3)};
+    const std::uint32_t effect = kind == 0 ? 0 : below(4);
+    if (effect == 1 && to.model != "threshold") stimulus.kick = pick<Value>({0.05, Normal{0, 0.1}});
+    if (effect > 1) stimulus.weight = pick<Value>({0.4, -0.01, Normal{0, 1}});
     network_.stimuli.push_back(stimulus);
   }
 
@@ -152,7 +190,7 @@ Network chaoticNetwork() {
       {.to = "exc", .source = Poisson{8000}, .weight = 35},
       {.to = "inh", .source = Poisson{200}, .weight = 600},
   };
-  network.record.voltages = {{"exc", {0, 399}}, {"fast", {5}}};
+  network.record.probes = {{"exc", {0, 399}}, {"fast", {5}}};
   return network;
 }
 

@@ -38,14 +38,29 @@ struct Normal {
   double max = kInfinity;
 };
 
-// One number, a distribution, or a number for each neuron.
+// For delays: the connections that a rule draws for one neuron take each step from `low` to `high` in turn.
+struct Spread {
+  double low;
+  double high;
+};
+
+// For rates and currents: each value holds from its time until the next. Before the first time it is zero.
+struct Series {
+  std::vector<double> times{};
+  std::vector<double> values{};
+  Origin origin{};
+};
+
+// One number, a distribution, a number for each neuron, or one of the two special forms above.
 struct Value {
   Value(double number) : form(number) {}
   Value(Uniform uniform) : form(uniform) {}
   Value(Normal normal) : form(normal) {}
   Value(std::vector<double> each) : form(std::move(each)) {}
+  Value(Spread spread) : form(spread) {}
+  Value(Series series) : form(std::move(series)) {}
 
-  std::variant<double, Uniform, Normal, std::vector<double>> form;
+  std::variant<double, Uniform, Normal, std::vector<double>, Spread, Series> form;
 };
 
 // A neuron of some population, by index or by name.
@@ -104,6 +119,30 @@ struct Count {
 
 using Rule = std::variant<AllToAll, OneToOne, Probability, InDegree, OutDegree, Count, ConnectionTable>;
 
+// Spike-timing-dependent plasticity. The defaults of what is left out depend on the rule.
+struct Stdp {
+  enum class Rule : std::uint8_t { kMultiplicative, kAdditive, kIzhikevich };
+
+  Rule rule = Rule::kMultiplicative;
+  double maxWeight = 0;
+  std::optional<double> potentiation{};
+  std::optional<double> depression{};
+  std::optional<double> tauPre{};
+  std::optional<double> tauPost{};
+  double interval = 1000;  // these three are for Izhikevich's rule
+  double drift = 0.01;
+  double retention = 0.9;
+  Origin origin{};
+};
+
+// Tsodyks and Markram's short-term depression and facilitation.
+struct ShortTerm {
+  double u = 0.5;
+  double tauRec = 800;
+  double tauFac = 0;
+  Origin origin{};
+};
+
 // Hardwired connections.
 struct Projection {
   Populations from{};
@@ -114,6 +153,8 @@ struct Projection {
   double weightScale = 1;  // multiplies a table's weights
   bool autapses = true;
   bool multapses = true;
+  std::optional<Stdp> stdp{};
+  std::optional<ShortTerm> shortTerm{};
   Origin origin{};
 };
 
@@ -127,12 +168,13 @@ struct Pathway {
   double strengthen = 0.2;
   double weaken = 0.1;
   double maxWeight = 3;
+  bool inhibitory = false;
   ConnectionTable connections{};  // in place at the start
   Origin origin{};
 };
 
 struct Poisson {
-  double rate;
+  Value rate;
 };
 
 // Without `neurons`, each time is an event on every chosen neuron.
@@ -146,11 +188,17 @@ struct Current {
   Value amplitude;
 };
 
+// In each step, an event on each of so many neurons drawn at random.
+struct Pick {
+  std::uint32_t count = 1;
+};
+
 struct Stimulus {
-  std::string to{};
-  std::variant<SpikeTimes, Poisson, Current> source{};
+  Populations to{};  // several only without `neurons`, and without events for single ones
+  std::variant<SpikeTimes, Poisson, Current, Pick> source{};
   std::vector<Neuron> neurons{};  // empty: all
-  std::optional<Value> weight{};  // without one, events force spikes
+  std::optional<Value> weight{};  // without this or a kick, events force spikes
+  std::optional<Value> kick{};    // mV, straight onto the voltage
   double start = 0;
   double stop = kInfinity;
   std::optional<double> repeat{};  // the period
@@ -158,17 +206,20 @@ struct Stimulus {
   Origin origin{};
 };
 
-struct VoltageProbe {
+struct StateProbe {
   std::string population{};
   std::vector<Neuron> neurons{};  // empty: all
+  std::string variable = "v";
   Origin origin{};
 };
 
 struct Recording {
   bool spikes = true;
   bool connections = true;
-  std::vector<VoltageProbe> voltages{};
-  std::optional<double> interval{};  // between voltages; every step without
+  std::vector<StateProbe> probes{};
+  std::optional<double> interval{};        // between samples; every step without
+  bool weights = true;                     // of projections with STDP, at the end
+  std::optional<double> weightInterval{};  // and this often on the way
   Origin origin{};
 };
 

@@ -33,13 +33,26 @@ struct Spike {
   bool operator==(const Spike&) const = default;
 };
 
-struct VoltageSample {
+struct Sample {
   double time;
   std::uint32_t population;
   std::uint32_t neuron;
-  double voltage;
+  std::string_view variable;  // it outlasts the simulation
+  double value;
 
-  bool operator==(const VoltageSample&) const = default;
+  bool operator==(const Sample&) const = default;
+};
+
+// A synapse of a projection with STDP or short-term plasticity.
+struct PlasticSynapse {
+  std::uint32_t from;  // a population
+  std::uint32_t pre;
+  std::uint32_t to;
+  std::uint32_t post;
+  double delay;
+  float weight;
+
+  bool operator==(const PlasticSynapse&) const = default;
 };
 
 struct DynamicConnection {
@@ -87,7 +100,7 @@ class Simulation {
 
   // What was recorded since the last call, by time, population and neuron.
   std::vector<Spike> takeSpikes();
-  std::vector<VoltageSample> takeVoltages();
+  std::vector<Sample> takeSamples();
 
   std::vector<double> voltages(std::string_view population) const;
   std::vector<std::uint64_t> spikeCounts(std::string_view population) const;
@@ -95,6 +108,10 @@ class Simulation {
   // The living connections of one of Network::pathways, by pre, post and delay: all at once, or in pieces.
   std::vector<DynamicConnection> connections(std::size_t pathway) const;
   void connections(std::size_t pathway, const std::function<void(std::span<const DynamicConnection>)>& visit) const;
+
+  // The synapses of one of Network::projections, if it has plasticity, by target population, pre, delay and post.
+  std::vector<PlasticSynapse> weights(std::size_t projection) const;
+  void weights(std::size_t projection, const std::function<void(std::span<const PlasticSynapse>)>& visit) const;
 
   Statistics statistics() const;
 

@@ -1,0 +1,38 @@
+#include "io/summary.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "network/place.hpp"
+#include "simulation/machine.hpp"
+
+namespace ranvier {
+
+double durationOf(const Network& network) {
+  if (!network.duration) Place(network.origin, "the network").fail("there is no duration; set one, or pass --duration");
+  return *network.duration;
+}
+
+nlohmann::ordered_json summarise(const Network& network, const std::string& device, double duration,
+                                 const Statistics& statistics) {
+  nlohmann::json rates = nlohmann::json::object();
+  for (std::size_t i = 0; i < network.populations.size(); ++i) rates[network.populations[i].name] = statistics.rates[i];
+  return {
+      {"device_description", device},
+      {"duration", duration},
+      {"neurons", statistics.neurons},
+      {"connections", statistics.connections},
+      {"dynamic_connections", statistics.dynamicConnections},
+      {"delays_raised", statistics.raisedDelays},
+      {"spikes", statistics.spikes},
+      {"synaptic_events", statistics.synapticEvents},
+      {"build_seconds", statistics.buildSeconds},
+      {"realtime_factor", duration > 0 ? 1000 * statistics.runSeconds / duration : 0},
+      {"peak_bytes", peakProcessBytes()},
+      {"network_bytes", statistics.peakBytes},
+      {"rates", rates},
+      {"resumed_from_ms", 0},
+      {"connections_by_rank", std::vector{statistics.connections}},
+  };
+}
+
+}  // namespace ranvier

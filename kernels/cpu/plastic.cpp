@@ -1,0 +1,133 @@
+#include "cpu/plastic.hpp"
+
+#include <algorithm>
+
+namespace ranvier::kernels::cpu {
+
+namespace {
+
+constexpr u64 kAtOnce = 256;
+
+// The look-ups come first, so that the arithmetic can be done in vectors.
+void learnStretch(const PlasticView& view, const PlasticView::Arrival& arrival, bool deferred, u64 first, u64 count,
+                  float* weights) {
+  std::array<float, kAtOnce> older;
+  std::array<float, kAtOnce> newer;
+  std::array<float, kAtOnce> target;
+  for (u64 i = 0; i < count; ++i) {
+    const PlasticView::Traces traces = view.tracesOf(first + i, arrival.before, arrival.now);
+    older[i] = traces.older;
+    newer[i] = traces.newer;
+    target[i] = traces.target;
+  }
+  if (deferred) {
+    for (u64 i = 0; i < count; ++i) weights[i] = view.learn<true>(first + i, {older[i], newer[i], target[i]});
+  } else {
+    for (u64 i = 0; i < count; ++i) weights[i] = view.learn<false>(first + i, {older[i], newer[i], target[i]});
+  }
+}
+
+}  // namespace
+
+Plastic::Plastic(const Plan& plan, Range owned, HostPlastic& state, InstructionSet instructions, MemoryBudget& budget)
+    : tables_(plan.view().plastic),
+      owned_(owned),
+      instructions_(instructions),
+      rows_(budget, state.rows.size()),
+      arrays_(state.view()) {
+  std::ranges::copy(state.rows, rows_.begin());
+  arrays_.rows = rows_.data();
+  for (const PlasticPlan& own : plan.plastic) {
+    if (!own.to.overlap(owned).empty()) parts_.push_back({&own, own.to.overlap(owned)});
+  }
+}
+
+Plastic::Synapses Plastic::ownSynapses(const Part& part, u64 row) const {
+  const Synapses all{tables_.rows[row].first, tables_.rows[row + 1].first};
+  const auto placeOf = [&](u32 target) {
+    return static_cast<u64>(std::lower_bound(tables_.targets + all.first, tables_.targets + all.end, target) -
+                            tables_.targets);
+  };
+  return {part.targets.begin == part.plan->to.begin ? all.first : placeOf(part.targets.begin),
+          part.targets.end == part.plan->to.end ? all.end : placeOf(part.targets.end)};
+}
+
+template <class Sum>
+u64 Plastic::deliverRows(const Part& part, Step step, const Inputs& inputs) {
+  const PlasticView view(tables_, *part.plan, arrays_);
+  Sum* const exciting = inputs.sums<Sum>(step, 0);
+  const std::ptrdiff_t toInhibiting = inputs.sums<Sum>(step, part.plan->channels - 1) - exciting;
+  const u32 firstOwned = owned_.begin;
+  u64 delivered = 0;
+  for (const u64 row : arriving_) {
+    const PlasticView::Arrival arrival = view.arrive(row, step);
+    const Synapses own = ownSynapses(part, row);
+    for (u64 first = own.first; first < own.end; first += kAtOnce) {
+      const u64 count = std::min(kAtOnce, own.end - first);
+      prefetch(arrays_.weights + first, count * sizeof(float));
+      std::array<float, kAtOnce> learnt;
+      const float* weights = arrays_.weights + first;
+      if (part.plan->learns) {
+        learnStretch(view, arrival, part.plan->stdp.deferred, first, count, learnt.data());
+        weights = learnt.data();
+      }
+      std::array<Sum, kAtOnce> amounts;
+      for (u64 i = 0; i < count; ++i) amounts[i] = PlasticView::toSum<Sum>(weights[i], arrival);
+      const u32* const targets = tables_.targets + first;
+      if (toInhibiting == 0) {
+        for (u64 i = 0; i < count; ++i) exciting[targets[i] - firstOwned] += amounts[i];
+      } else {
+        for (u64 i = 0; i < count; ++i) {
+          exciting[(amounts[i] < 0 ? toInhibiting : 0) + (targets[i] - firstOwned)] += amounts[i];
+        }
+      }
+    }
+    rows_[row] = arrival.after;
+    delivered += own.end - own.first;
+  }
+  return delivered;
+}
+
+u64 Plastic::deliver(const SpikeExchange& spikes, Step step, const Inputs& inputs) {
+  u64 delivered = 0;
+  for (const Part& part : parts_) {
+    const PlasticView view(tables_, *part.plan, arrays_);
+    arriving_.clear();
+    for (u32 delay = part.plan->delays.begin; delay < part.plan->delays.end; ++delay) {
+      for (const SpikeRing& ring : spikes) {
+        for (const u32 pre : ring.at(step - delay)) {
+          if (const u64 row = view.findRow(pre, delay); row != PlasticView::kNoRow) arriving_.push_back(row);
+        }
+      }
+    }
+    withSum(inputs.wide(), [&]<class Sum>(Sum) {
+      runWith(instructions_, [&] { delivered += deliverRows<Sum>(part, step, inputs); });
+    });
+  }
+  return delivered;
+}
+
+void Plastic::learn(std::span<const u32> fired, Step step) {
+  for (const Part& part : parts_) {
+    if (!part.plan->learns) continue;
+    const PlasticView view(tables_, *part.plan, arrays_);
+    for (const u32 post : within(fired, part.targets)) view.noteSpike(post, step);
+    if (!part.plan->epochEndsWith(step)) continue;
+    for (u64 row = part.plan->firstRow; row < part.plan->endRow; ++row) {
+      const Synapses own = ownSynapses(part, row);
+      for (u64 synapse = own.first; synapse < own.end; ++synapse) view.endEpochOfSynapse(row, synapse);
+      view.endEpochOfRow(row);
+    }
+    for (u32 post = part.targets.begin; post < part.targets.end; ++post) view.endEpochOfTarget(post);
+  }
+}
+
+void Plastic::saveRows(HostPlastic& state) const {
+  for (const Part& part : parts_) {
+    if (part.targets.begin != part.plan->to.begin) continue;
+    std::copy(rows_.data() + part.plan->firstRow, rows_.data() + part.plan->endRow,
+              state.rows.data() + part.plan->firstRow);
+  }
+}
+
+}  // namespace ranvier::kernels::cpu

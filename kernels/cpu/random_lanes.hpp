@@ -1,0 +1,18 @@
+// Many random blocks at once.
+#pragma once
+
+#include "cpu/instruction_set.hpp"
+#include "model/random.hpp"
+
+namespace ranvier::kernels::cpu {
+
+inline constexpr u32 kLanesAtOnce = 16;
+
+enum class Counting : u8 { kUnits, kPositions };
+
+// Draws `count` blocks, a multiple of kLanesAtOnce, whose units or positions count up from those given, which must not
+// carry past 32 bits. Word w of block i goes to words[w * stride + i].
+void drawBlocks(InstructionSet instructions, const RandomKey& key, u32 unit, u64 position, Counting counting, u32 count,
+                u32* words, u32 stride);
+
+}  // namespace ranvier::kernels::cpu

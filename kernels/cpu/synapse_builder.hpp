@@ -1,0 +1,20 @@
+// Draws the hardwired connections into one shard.
+#pragma once
+
+#include "common/backend.hpp"
+#include "common/synapse_layout.hpp"
+#include "cpu/host_array.hpp"
+#include "cpu/instruction_set.hpp"
+
+namespace ranvier::kernels::cpu {
+
+struct BuiltSynapses {
+  HostArray<u64> starts;
+  HostArray<std::byte> words;
+  WiringCounts counts;
+};
+
+BuiltSynapses buildSynapses(const Plan& plan, const SynapseLayout& layout, InstructionSet instructions,
+                            MemoryBudget& budget);
+
+}  // namespace ranvier::kernels::cpu

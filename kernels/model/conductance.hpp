@@ -1,0 +1,157 @@
+// Neurons whose synapses open conductances. They take Euler steps, shortened where strong conductances would make one
+// overshoot. Their defaults are those of NEST's iaf_cond_exp and aeif_cond_exp.
+#pragma once
+
+#include <algorithm>
+
+#include "model/neuron.hpp"
+
+namespace ranvier::kernels {
+
+// Variable 0 is the voltage, and 1 and 2 are the conductances.
+struct ConductanceMembrane : NeuronDefaults {
+  static constexpr std::string_view kSynapse = "conductance";
+  static constexpr u32 kChannels = 2;
+  static constexpr bool kContinuous = true;
+  static constexpr std::array kSharedParameters{
+      ParameterInfo{"tau_exc", 0.2, Domain::kPositive},
+      ParameterInfo{"tau_inh", 2, Domain::kPositive},
+      ParameterInfo{"e_exc", 0},
+      ParameterInfo{"e_inh", -85},
+      ParameterInfo{"v_reset", -60},
+      ParameterInfo{"i_offset", 0},
+      ParameterInfo{"noise", 0, Domain::kNotNegative},
+  };
+
+  struct Membrane {
+    double inertia;  // capacitance over dt
+    double leak;
+    double rest;
+    double reset;
+    double peak;  // at which it fires
+    double offset;
+    double noise;
+    std::array<double, 2> reversal;
+    std::array<double, 2> decay;
+    std::array<double, 2> unit;
+    i32 wait;
+  };
+
+  static Membrane deriveMembrane(const auto& given, Resolution resolution, double leak, double peak) {
+    const double dt = resolution.dt;
+    return {.inertia = given("c_m") / dt,
+            .leak = leak,
+            .rest = given("v_rest"),
+            .reset = given("v_reset"),
+            .peak = peak,
+            .offset = given("i_offset"),
+            .noise = given("noise") * std::sqrt(dt),
+            .reversal = {given("e_exc"), given("e_inh")},
+            .decay = {std::max(0.0, 1 - dt / given("tau_exc")), std::max(0.0, 1 - dt / given("tau_inh"))},
+            .unit = {1 / resolution.scale, -1 / resolution.scale},
+            .wait = waitAfterSpike(given("refractory"), dt)};
+  }
+
+  static NeuronState initial(const auto& given) { return {.variables = {given("v_init")}}; }
+
+  // `current` is all that does not flow through the leak or the synapses.
+  RANVIER_HD static void integrate(const Membrane& m, NeuronState& state, double current) {
+    const double v = state.variables[0];
+    double flow = m.leak * (m.rest - v) + (m.offset + current);
+    double total = m.leak;
+    for (u32 i = 0; i < 2; ++i) {
+      flow += state.variables[1 + i] * (m.reversal[i] - v);
+      total += state.variables[1 + i];
+      state.variables[1 + i] *= m.decay[i];
+    }
+    countDown(state);
+    moveVoltage(state, v + flow / (m.inertia > total ? m.inertia : total));
+  }
+
+  RANVIER_HD static void receive(const Membrane& m, NeuronState& state, const NeuronInput& input) {
+    for (u32 i = 0; i < 2; ++i) state.variables[1 + i] += input.sums[i] * m.unit[i];
+  }
+
+  RANVIER_HD static bool crosses(const Membrane& m, const NeuronState& state, const NeuronInput& /*input*/) {
+    return !(state.variables[0] < m.peak);
+  }
+
+  RANVIER_HD static void fire(const Membrane& m, NeuronState& state) {
+    state.variables[0] = m.reset;
+    state.wait = m.wait;
+  }
+};
+
+struct LifConductance : ConductanceMembrane {
+  static constexpr std::string_view kModel = "lif";
+  static constexpr int kVariables = 3;
+  static constexpr std::array<std::string_view, 3> kReadings{"v", "g_exc", "g_inh"};
+  static constexpr auto kParameters = withParameters(
+      kSharedParameters, ParameterInfo{"c_m", 250, Domain::kPositive}, ParameterInfo{"tau_m", 15, Domain::kPositive},
+      ParameterInfo{"v_rest", -70}, ParameterInfo{"v_threshold", -55},
+      ParameterInfo{"refractory", 2, Domain::kDuration}, ParameterInfo{"v_init", 0, Domain::kInitialValue, "v_rest"});
+
+  using Constants = Membrane;
+
+  static std::optional<ParameterFault> check(const auto& given) {
+    return requireBelow(given, "v_reset", "v_threshold");
+  }
+
+  static Constants derive(const auto& given, Resolution resolution) {
+    return deriveMembrane(given, resolution, given("c_m") / given("tau_m"), given("v_threshold"));
+  }
+
+  RANVIER_HD static void advance(const Constants& c, NeuronState& state, const NeuronInput& input) {
+    integrate(c, state, input.current);
+  }
+};
+
+// The adaptive exponential neuron (Brette and Gerstner 2005). Variable 3 is its adaptation current.
+struct Adex : ConductanceMembrane {
+  static constexpr std::string_view kModel = "adex";
+  static constexpr int kVariables = 4;
+  static constexpr bool kTakesInputFirst = true;
+  static constexpr std::array<std::string_view, 4> kReadings{"v", "g_exc", "g_inh", "w"};
+  static constexpr auto kParameters = withParameters(
+      kSharedParameters, ParameterInfo{"c_m", 281, Domain::kPositive}, ParameterInfo{"g_leak", 30, Domain::kPositive},
+      ParameterInfo{"v_rest", -70.6}, ParameterInfo{"v_threshold", -50.4}, ParameterInfo{"slope", 2, Domain::kPositive},
+      ParameterInfo{"v_peak", 0}, ParameterInfo{"a", 4}, ParameterInfo{"b", 80.5},
+      ParameterInfo{"tau_w", 144, Domain::kPositive}, ParameterInfo{"refractory", 0, Domain::kDuration},
+      ParameterInfo{"v_init", 0, Domain::kInitialValue, "v_rest"});
+
+  struct Constants : Membrane {
+    double threshold;
+    double steepness;
+    double upswing;  // pA at the threshold
+    double coupling;
+    double jump;
+    double adaptationRate;
+  };
+
+  static std::optional<ParameterFault> check(const auto& given) { return requireBelow(given, "v_reset", "v_peak"); }
+
+  static Constants derive(const auto& given, Resolution resolution) {
+    return {deriveMembrane(given, resolution, given("g_leak"), given("v_peak")),
+            given("v_threshold"),
+            1 / given("slope"),
+            given("g_leak") * given("slope"),
+            given("a"),
+            given("b"),
+            std::min(1.0, resolution.dt / given("tau_w"))};
+  }
+
+  RANVIER_HD static void advance(const Constants& c, NeuronState& state, const NeuronInput& input) {
+    const double v = state.variables[0];
+    const double w = state.variables[3];
+    const double exponent = (v - c.threshold) * c.steepness;
+    integrate(c, state, c.upswing * math::exp(exponent < 600 ? exponent : 600) - w + input.current);
+    state.variables[3] = w + c.adaptationRate * (c.coupling * (v - c.rest) - w);
+  }
+
+  RANVIER_HD static void fire(const Constants& c, NeuronState& state) {
+    ConductanceMembrane::fire(c, state);
+    state.variables[3] += c.jump;
+  }
+};
+
+}  // namespace ranvier::kernels
