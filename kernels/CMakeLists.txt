@@ -3,6 +3,7 @@ add_library(ranvier_kernels STATIC
   common/synapse_layout.cpp
   reference/pathway.cpp
   reference/reference.cpp
+  cpu/bit_rows.cpp
   cpu/cpu.cpp
   cpu/host_array.cpp
   cpu/neurons.cpp

@@ -10,7 +10,7 @@ namespace ranvier {
 namespace {
 
 // These define users' results: traces are rounded anew at the end of each epoch.
-constexpr u32 kEpoch = 4096;
+constexpr u32 kEpoch = 8192;
 constexpr Step kLongestEpoch = 32000;
 
 // A weight, its change and its target, in the first state and in a trial; and a connection while it is sorted.
@@ -78,7 +78,7 @@ void lowerShortTerm(const ShortTerm& given, double dt, PlasticPlan& own) {
 }
 
 void addDecays(Plan& plan, PlasticPlan& own, TraceTimes times) {
-  plan.plasticDecays.push_back(0);
+  plan.plasticDecays.resize(plan.plasticDecays.size() + own.epoch);
   own.firstDecay = plan.plasticDecays.size();
   for (const double tau : {times.source, times.target}) {
     for (u32 age = 0; own.learns && age <= own.epoch; ++age) {
@@ -177,7 +177,7 @@ Completion lowerPlasticity(Lowering& lowering, u32 index, const ProjectionPlan& 
     lowering.scales.addLoad(target, pairs.mostIntoOne * limit, place);
   }
   const double bytes =
-      pairs.expectedCount * kBytesForEachSynapse + 2.0 * pairs.rule.to.size * common.historyWords() * sizeof(u32);
+      pairs.expectedCount * kBytesForEachSynapse + 2.0 * pairs.rule.to.size * common.historyWords() * sizeof(u64);
   lowering.held.resize(lowering.held.bytes() + static_cast<u64>(std::min(bytes, 1e18)));
 
   return [&blueprint = lowering.blueprint, common, drawn, times, targets = pairs.targets, place] {

@@ -182,7 +182,7 @@ Completion lowerProjection(Lowering& lowering, u32 index) {
   }
   Plan& plan = lowering.plan;
   plan.expectedConnections += pairs.expectedCount;
-  plan.projections.push_back(lowered.plan);
+  plan.projections.emplace_back(lowered.plan).expectedCount = pairs.expectedCount;
   plan.delays.insert(plan.delays.end(), lowered.delays.begin(), lowered.delays.end());
   return lowered.complete;
 }

@@ -72,7 +72,7 @@ class Simulation::Implementation {
   std::vector<u64> spikesByPopulation() const {
     // A back end's own counts may include part of a step that failed.
     if (recordsSpikes_) return recordedCounts_;
-    const std::vector<u64> counts = engine.trial->neurons().spikeCounts;
+    const Vector<u64> counts = engine.trial->neurons().spikeCounts;
     std::vector<u64> sums(plan.populations.size());
     for (u32 neuron = 0; neuron < plan.neuronCount; ++neuron) sums[plan.populationIndex[neuron]] += counts[neuron];
     return sums;
@@ -213,7 +213,7 @@ std::vector<double> Simulation::voltages(std::string_view population) const {
 std::vector<std::uint64_t> Simulation::spikeCounts(std::string_view population) const {
   const Directory& directory = implementation_->blueprint.directory;
   const Range own = directory.neuronsOf(directory.population(population, {kNoOrigin, "spikeCounts"}));
-  const std::vector<u64> counts = implementation_->engine.trial->neurons().spikeCounts;
+  const Vector<u64> counts = implementation_->engine.trial->neurons().spikeCounts;
   return {counts.begin() + own.begin, counts.begin() + own.end};
 }
 
@@ -258,7 +258,7 @@ void Simulation::weights(std::size_t projection,
                          const std::function<void(std::span<const PlasticSynapse>)>& visit) const {
   const Implementation& self = *implementation_;
   const Plan& plan = self.plan;
-  const std::vector<float> weights = self.engine.trial->plastic().weights;
+  const Vector<float> weights = self.engine.trial->plastic().weights;
   std::vector<PlasticSynapse> piece;
   for (const PlasticPlan& own : plan.plastic) {
     if (own.projection != projection) continue;

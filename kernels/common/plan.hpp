@@ -38,6 +38,7 @@ struct ProjectionPlan {
   Distribution weight;
   Distribution delay;  // ms
   double weightTolerance = 0;
+  double expectedCount = 0;
   Range spread{};  // if not empty, the connections of a unit take these delays in turn
 };
 

@@ -34,7 +34,7 @@ struct PlasticPlan {
   bool shortTerm = false;
   ShortTermRule shortTermRule;
 
-  RANVIER_HD u32 historyWords() const { return learns ? divideRoundingUp(epoch, 32U) : 0; }
+  RANVIER_HD u32 historyWords() const { return learns ? divideRoundingUp(epoch, 64U) : 0; }
   RANVIER_HD i32 timeOf(Step step) const { return static_cast<i32>(step % epoch); }
   RANVIER_HD bool epochEndsWith(Step step) const { return learns && (step + 1) % epoch == 0; }
 };
@@ -66,7 +66,7 @@ struct RowState {
 struct TargetState {
   float trace = 0;
   std::int16_t anchor = 0;
-  std::array<std::int16_t, 4> spikes{-1, -1, -1, -1};  // the newest first
+  std::array<std::int16_t, 9> spikes{-1, -1, -1, -1, -1, -1, -1, -1, -1};  // the newest first
 
   bool operator==(const TargetState&) const = default;
 };
@@ -79,7 +79,7 @@ class PlasticView {
     float* changes = nullptr;  // for deferred rules
     RowState* rows = nullptr;
     TargetState* targets = nullptr;
-    u32* history = nullptr;  // for each target, a bit for each step of the epoch
+    u64* history = nullptr;  // for each target, a bit for each step of the epoch
   };
 
   // What the synapses of a row need to know of one arrival.
@@ -122,32 +122,48 @@ class PlasticView {
     return arrival;
   }
 
-  // What a synapse has to learn from at an arrival: the source's trace at the target's last two spikes, if it has
-  // missed them, and the target's trace now.
+  // What a synapse has to learn from at an arrival: how far the row's trace had decayed at the target's last three
+  // spikes, the newest first; and the target's trace now.
   struct Traces {
-    float older = 0;
-    float newer = 0;
-    float target = 0;
+    std::array<float, 3> decays;
+    float target;
   };
 
-  // Has the synapse catch up at once if it missed more than two spikes.
-  RANVIER_HD Traces tracesOf(u64 synapse, const RowState& row, i32 now) const {
+  // Says whether it has missed more than those, and must first `replayOlder`.
+  RANVIER_HD Traces tracesOf(u64 synapse, const RowState& row, i32 now, bool& missedMore) const {
+    const TargetState& state = targets_[tables_.targets[synapse] - firstNeuron_];
+    missedMore = state.spikes[3] >= row.anchor;
+    // Zeros lie before the table, so a spike before the anchor changes nothing, and needs no branch.
+    const float* const decay = sourceDecay_ - row.anchor;
+    return {{decay[state.spikes[0]], decay[state.spikes[1]], decay[state.spikes[2]]},
+            state.trace * targetDecay_[now - state.anchor]};
+  }
+
+  RANVIER_HD void replayOlder(u64 synapse, const RowState& row) const {
     const u32 target = tables_.targets[synapse] - firstNeuron_;
     const TargetState& state = targets_[target];
-    const float own = state.trace * targetDecay_[now - state.anchor];
-    if (state.spikes[2] >= row.anchor) [[unlikely]] {
-      values_[synapse] = replayHistory(values_[synapse], row, target);
-      return {0, 0, own};
+    float value = values_[synapse];
+    if (state.spikes.back() < row.anchor) {
+      for (std::size_t i = state.spikes.size() - 2; i >= 3; --i) {
+        value = rule_.atTargetSpike(value, traceAt(row, state.spikes[i]));
+      }
+    } else {
+      const u64* const history = historyOf(target);
+      u64 from = ~u64{0} << row.anchor % 64;
+      for (i32 word = row.anchor / 64; word <= state.spikes[3] / 64; ++word, from = ~u64{0}) {
+        for (u64 bits = history[word] & from; bits != 0; bits &= bits - 1) {
+          const i32 spike = word * 64 + math::lowestBit(bits);
+          if (spike <= state.spikes[3]) value = rule_.atTargetSpike(value, traceAt(row, spike));
+        }
+      }
     }
-    // The entry before the table is zero, so a spike before the anchor changes nothing, and needs no branch.
-    const auto atSpike = [&](i32 age) { return row.trace * sourceDecay_[age | age >> 31]; };
-    return {atSpike(state.spikes[1] - row.anchor), atSpike(state.spikes[0] - row.anchor), own};
+    values_[synapse] = value;
   }
 
   // Returns the weight that the synapse delivers.
   template <bool kDeferred>
-  RANVIER_HD float learn(u64 synapse, Traces traces) const {
-    const float value = caughtUp(values_[synapse], traces);
+  RANVIER_HD float learn(u64 synapse, float rowTrace, Traces traces) const {
+    const float value = caughtUp(values_[synapse], rowTrace, traces);
     values_[synapse] = rule_.atArrival(value, traces.target);
     return kDeferred ? arrays_.weights[synapse] : value;
   }
@@ -160,8 +176,10 @@ class PlasticView {
   // All of the above. Returns what the synapse adds to its target's sum.
   RANVIER_HD i64 deliver(u64 synapse, const Arrival& arrival) const {
     if (!plan_.learns) return toSum<i64>(arrays_.weights[synapse], arrival);
-    const Traces traces = tracesOf(synapse, arrival.before, arrival.now);
-    return toSum<i64>(rule_.deferred ? learn<true>(synapse, traces) : learn<false>(synapse, traces), arrival);
+    const float trace = arrival.before.trace;
+    const Traces traces = prepare(synapse, arrival.before, arrival.now);
+    return toSum<i64>(rule_.deferred ? learn<true>(synapse, trace, traces) : learn<false>(synapse, trace, traces),
+                      arrival);
   }
 
   // What a target's spike does to one synapse, done at once.
@@ -180,14 +198,15 @@ class PlasticView {
   RANVIER_HD void noteSpike(u32 neuron, Step step) const {
     bumpTarget(neuron, step);
     TargetState& state = targets_[neuron - firstNeuron_];
-    state.spikes = {state.anchor, state.spikes[0], state.spikes[1], state.spikes[2]};
-    historyOf(neuron - firstNeuron_)[state.anchor / 32] |= 1U << state.anchor % 32;
+    for (std::size_t i = state.spikes.size() - 1; i > 0; --i) state.spikes[i] = state.spikes[i - 1];
+    state.spikes[0] = state.anchor;
+    historyOf(neuron - firstNeuron_)[state.anchor / 64] |= u64{1} << state.anchor % 64;
   }
 
   // Once all synapses have caught up, the histories must be forgotten.
   RANVIER_HD void catchUp(u64 row, u64 synapse) const {
-    const Traces traces = tracesOf(synapse, arrays_.rows[row], static_cast<i32>(plan_.epoch));
-    values_[synapse] = caughtUp(values_[synapse], traces);
+    const Traces traces = prepare(synapse, arrays_.rows[row], static_cast<i32>(plan_.epoch));
+    values_[synapse] = caughtUp(values_[synapse], arrays_.rows[row].trace, traces);
   }
 
   RANVIER_HD void forgetHistory(u32 neuron) const {
@@ -217,29 +236,20 @@ class PlasticView {
  private:
   RANVIER_HD float traceAt(const RowState& row, i32 time) const { return row.trace * sourceDecay_[time - row.anchor]; }
 
-  RANVIER_HD u32* historyOf(u32 target) const {
+  RANVIER_HD u64* historyOf(u32 target) const {
     return arrays_.history + plan_.firstHistoryWord + u64{target} * plan_.historyWords();
   }
 
-  RANVIER_HD float caughtUp(float value, Traces traces) const {
-    return rule_.atTargetSpike(rule_.atTargetSpike(value, traces.older), traces.newer);
+  RANVIER_HD float caughtUp(float value, float rowTrace, Traces traces) const {
+    for (int i = 2; i >= 0; --i) value = rule_.atTargetSpike(value, rowTrace * traces.decays[i]);
+    return value;
   }
 
-  RANVIER_HD float replayHistory(float value, const RowState& row, u32 target) const {
-    const TargetState& state = targets_[target];
-    // Only the spikes before the last three need the history.
-    if (state.spikes[3] >= row.anchor) {
-      const u32* const history = historyOf(target);
-      u32 from = ~0U << row.anchor % 32;
-      for (i32 word = row.anchor / 32; word <= state.spikes[3] / 32; ++word, from = ~0U) {
-        for (u32 bits = history[word] & from; bits != 0; bits &= bits - 1) {
-          const i32 spike = word * 32 + math::lowestBit(bits);
-          if (spike <= state.spikes[3]) value = rule_.atTargetSpike(value, traceAt(row, spike));
-        }
-      }
-    }
-    for (int i = 2; i >= 0; --i) value = rule_.atTargetSpike(value, traceAt(row, state.spikes[i]));
-    return value;
+  RANVIER_HD Traces prepare(u64 synapse, const RowState& row, i32 now) const {
+    bool missedMore = false;
+    const Traces traces = tracesOf(synapse, row, now, missedMore);
+    if (missedMore) replayOlder(synapse, row);
+    return traces;
   }
 
   const PlasticPlan& plan_;
@@ -259,7 +269,7 @@ struct PlasticArrays {
   Array<float> changes;
   Array<RowState> rows;
   Array<TargetState> targets;
-  Array<u32> history;
+  Array<u64> history;
 
   void visit(auto& other, auto pair) {
     pair(weights, other.weights);

@@ -35,8 +35,9 @@ SynapseLayout::SynapseLayout(const Plan& plan, Range owned, u32 sliceWidth, u32 
   format.sliceWidth = sliceWidth;
   format.sliceCount = divideRoundingUp(owned.size(), sliceWidth);
 
-  // The sum of two slots must fit in 32 bits.
-  longestWindow = std::clamp<u32>((1U << 31) / plan.channels / sliceWidth, 1, longestWindow);
+  // Twice the ring must be within reach of 32 bits.
+  longestWindow =
+      std::clamp<u32>((1U << 31) / plan.channels / (std::max(sliceWidth, owned.size()) + 32), 1, longestWindow);
   u64 leastCost = std::numeric_limits<u64>::max();
   for (u32 window = longestWindow; window > 0; window /= 2) {
     Cover cover = coverDelays(plan.delays, window);

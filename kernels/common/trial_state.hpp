@@ -2,6 +2,7 @@
 #pragma once
 
 #include <compare>
+#include <new>
 #include <vector>
 
 #include "common/plan.hpp"
@@ -130,8 +131,24 @@ struct NeuronArrays {
   bool operator==(const NeuronArrays&) const = default;
 };
 
+// Starts arrays on a cache line, so that no vector load straddles two.
 template <class T>
-using Vector = std::vector<T>;
+struct LineAllocator {
+  using value_type = T;
+
+  LineAllocator() = default;
+  template <class Other>
+  explicit LineAllocator(LineAllocator<Other> /*other*/) {}
+
+  static T* allocate(std::size_t count) {
+    return static_cast<T*>(operator new(count * sizeof(T), std::align_val_t{64}));
+  }
+  static void deallocate(T* array, std::size_t /*count*/) { operator delete(array, std::align_val_t{64}); }
+  bool operator==(const LineAllocator&) const = default;
+};
+
+template <class T>
+using Vector = std::vector<T, LineAllocator<T>>;
 
 using HostNeurons = NeuronArrays<Vector>;
 using HostPlastic = PlasticArrays<Vector>;

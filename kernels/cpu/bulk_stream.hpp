@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bit>
+#include <type_traits>
 
 #include "cpu/byte_flags.hpp"
 #include "cpu/random_lanes.hpp"
@@ -12,6 +13,8 @@ namespace ranvier::kernels::cpu {
 template <InstructionSet kInstructions>
 class BulkStream : public StreamDraws<BulkStream<kInstructions>> {
  public:
+  static constexpr InstructionSet kSet = kInstructions;
+
   BulkStream(const RandomKey& key, u32 unit) : key_(key), unit_(unit) {}
 
   u32 next() { return words_[take()]; }
@@ -83,5 +86,14 @@ class BulkStream : public StreamDraws<BulkStream<kInstructions>> {
   std::array<double, kWords> normals_;
   std::array<double, kWords> logs_;
 };
+
+// Calls `visit` with the type of stream to use. Wider vectors than AVX2's gain little here.
+template <class Visitor>
+auto withBulkStream(InstructionSet instructions, const Visitor& visit) {
+  if (instructions == InstructionSet::kBaseline) {
+    return visit(std::type_identity<BulkStream<InstructionSet::kBaseline>>());
+  }
+  return visit(std::type_identity<BulkStream<InstructionSet::kAvx2>>());
+}
 
 }  // namespace ranvier::kernels::cpu

@@ -202,19 +202,23 @@ class CpuTrial final : public Trial {
 class CpuCircuit final : public Circuit {
  public:
   CpuCircuit(const Plan& plan, MemoryBudget& budget, Options options)
-      : plan_(plan), budget_(budget), instructions_(options.instructions) {
+      : plan_(plan), budget_(budget), instructions_(options.instructions), projections_(plan) {
     const std::vector<Range> ranges = splitNeurons(plan, options.threads);
+    const Plan& sparse = projections_.sparse();
     double bytes = plan.expectedPairs * sizeof(u32);
-    for (const Range range : ranges) bytes += Synapses::chooseLayout(plan, range).expectedBytes(plan);
+    for (const Range range : ranges) bytes += Synapses::chooseLayout(sparse, range).expectedBytes(sparse);
+    for (const ProjectionPlan& projection : projections_.dense) bytes += BitRows::expectedBytes(projection);
     budget.require(bytes);
-    wiring_ = makeInParallel(
-        ranges.size(), [&](u32 i) { return std::make_unique<ShardWiring>(plan, ranges[i], instructions_, budget); });
+    wiring_ = makeInParallel(ranges.size(), [&](u32 i) {
+      return std::make_unique<ShardWiring>(projections_, ranges[i], instructions_, budget);
+    });
   }
 
   WiringCounts counts() const override {
     WiringCounts total;
     for (const auto& shard : wiring_) {
       total.connections += shard->synapses.counts().connections;
+      for (const BitRows& rows : shard->dense) total.connections += rows.connections();
       total.raisedDelays += shard->synapses.counts().raisedDelays;
     }
     return total;
@@ -228,6 +232,7 @@ class CpuCircuit final : public Circuit {
   const Plan& plan_;
   MemoryBudget& budget_;
   InstructionSet instructions_;
+  Projections projections_;
   Wiring wiring_;
 };
 

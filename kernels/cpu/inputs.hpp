@@ -28,10 +28,14 @@ class Inputs {
         channels_(plan.channels),
         window_(window),
         stride_((divideRoundingUp<u64>(targetCount, 16) | 1) * 16),  // odd in cache lines, to spread over all sets
-        sums_(budget, stride_ * channels_ * window * plan.sumBytes()),
+        sums_(budget, (stride_ * channels_ * window + kOverrun) * plan.sumBytes()),
         firing_(budget, u64{targetCount} + kFlagsAtOnce),
         kicks_(budget, plan.hasKicks() ? targetCount : 0) {}
 
+  // Zero may be added to so many sums past the last target.
+  static constexpr u32 kOverrun = 256;
+
+  u64 stride() const { return stride_; }
   bool wide() const { return wide_; }
   i64* kicks() const { return kicks_.data(); }
   u8* firing() const { return firing_.data(); }

@@ -15,7 +15,7 @@ void stepEach(u64 count, NeuronView state, std::array<Sum*, Model::kChannels> su
   constexpr u64 kBlock = 128;
   for (u64 first = 0; first < count; first += kBlock) {
     const u64 size = std::min(kBlock, count - first);
-    std::array<u64, kBlock> crossed;
+    alignas(64) std::array<u64, kBlock> crossed;
     u64 any = 0;
 #ifndef __clang__
 #pragma GCC ivdep

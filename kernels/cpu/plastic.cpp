@@ -11,19 +11,31 @@ constexpr u64 kAtOnce = 256;
 // The look-ups come first, so that the arithmetic can be done in vectors.
 void learnStretch(const PlasticView& view, const PlasticView::Arrival& arrival, bool deferred, u64 first, u64 count,
                   float* weights) {
-  std::array<float, kAtOnce> older;
-  std::array<float, kAtOnce> newer;
-  std::array<float, kAtOnce> target;
+  const RowState row = arrival.before;
+  const i32 now = arrival.now;
+  std::array<std::array<float, kAtOnce>, 4> found;
+  std::array<u8, kAtOnce + kFlagsAtOnce> missedMore;
   for (u64 i = 0; i < count; ++i) {
-    const PlasticView::Traces traces = view.tracesOf(first + i, arrival.before, arrival.now);
-    older[i] = traces.older;
-    newer[i] = traces.newer;
-    target[i] = traces.target;
+    bool more = false;
+    const PlasticView::Traces traces = view.tracesOf(first + i, row, now, more);
+    for (std::size_t k = 0; k < 3; ++k) found[k][i] = traces.decays[k];
+    found[3][i] = traces.target;
+    missedMore[i] = static_cast<u8>(more);
+    keepScalar();
   }
+  std::fill_n(missedMore.data() + count, kFlagsAtOnce, 0);
+  for (u64 group = 0; group < count; group += kFlagsAtOnce) {
+    for (u64 bits = nonzeroBytes(&missedMore[group]); bits != 0; bits &= bits - 1) {
+      view.replayOlder(first + group + math::lowestBit(bits), row);
+    }
+  }
+  const auto tracesAt = [&](u64 i) {
+    return PlasticView::Traces{{found[0][i], found[1][i], found[2][i]}, found[3][i]};
+  };
   if (deferred) {
-    for (u64 i = 0; i < count; ++i) weights[i] = view.learn<true>(first + i, {older[i], newer[i], target[i]});
+    for (u64 i = 0; i < count; ++i) weights[i] = view.learn<true>(first + i, row.trace, tracesAt(i));
   } else {
-    for (u64 i = 0; i < count; ++i) weights[i] = view.learn<false>(first + i, {older[i], newer[i], target[i]});
+    for (u64 i = 0; i < count; ++i) weights[i] = view.learn<false>(first + i, row.trace, tracesAt(i));
   }
 }
 
@@ -65,6 +77,7 @@ u64 Plastic::deliverRows(const Part& part, Step step, const Inputs& inputs) {
     for (u64 first = own.first; first < own.end; first += kAtOnce) {
       const u64 count = std::min(kAtOnce, own.end - first);
       prefetch(arrays_.weights + first, count * sizeof(float));
+      prefetch(tables_.targets + first + count, kAtOnce * sizeof(u32));
       std::array<float, kAtOnce> learnt;
       const float* weights = arrays_.weights + first;
       if (part.plan->learns) {

@@ -11,6 +11,7 @@
 #include "cpu/byte_flags.hpp"
 #include "cpu/instruction_set.hpp"
 #include "cpu/row_store.hpp"
+#include "cpu/scatter.hpp"
 
 namespace ranvier::kernels::cpu {
 
@@ -103,7 +104,7 @@ class RowDelivery {
       const auto weight = codec.weightOf(words[i], lost_[i]);
       weights_[i] = static_cast<Sum>(std::max<decltype(weight)>(i < count ? weight : 0, 0)) * unit;
     }
-    scatterAdd(sums_, padded);
+    scatterAdd(sums_, targets_.data(), weights_.data(), padded);
 
     u32 living = count;
     for (u32 group = divideRoundingUp(count, kFlagsAtOnce); group-- > 0;) {
@@ -119,19 +120,6 @@ class RowDelivery {
       }
     }
     delivered_ += living;
-  }
-
-  // A block's targets are loaded first, two to a register.
-  void scatterAdd(Sum* sums, u64 count) const {
-    static_assert(std::endian::native == std::endian::little);
-    for (u64 first = 0; first < count; first += Row::kBlock) {
-      std::array<u64, Row::kBlock / 2> pairs;
-      for (u64 i = 0; i < pairs.size(); ++i) std::memcpy(&pairs[i], &targets_[first + 2 * i], sizeof(u64));
-      for (u64 i = 0; i < pairs.size(); ++i) {
-        sums[static_cast<u32>(pairs[i])] += weights_[first + 2 * i];
-        sums[pairs[i] >> 32] += weights_[first + 2 * i + 1];
-      }
-    }
   }
 
   DynamicCodec<Word> codec_;

@@ -2,8 +2,28 @@
 
 namespace ranvier::kernels::cpu {
 
-ShardWiring::ShardWiring(const Plan& plan, Range targets, InstructionSet instructions, MemoryBudget& budget)
-    : owned(targets), synapses(plan, targets, instructions, budget) {
+Projections::Projections(const Plan& plan) : whole(plan) {
+  const auto isDense = [&](const ProjectionPlan& projection) { return BitRows::suit(plan, projection); };
+  std::ranges::copy_if(plan.projections, std::back_inserter(dense), isDense);
+  if (dense.empty()) return;
+  rest = std::make_unique<Plan>(plan);
+  std::erase_if(rest->projections, isDense);
+  rest->expectedConnections = 0;
+  for (const ProjectionPlan& projection : rest->projections) rest->expectedConnections += projection.expectedCount;
+  if (rest->projections.empty()) rest->delays.clear();
+  rest->plasticTargets = std::vector<u32>();  // large, and of no use to that store
+}
+
+ShardWiring::ShardWiring(const Projections& projections, Range targets, InstructionSet instructions,
+                         MemoryBudget& budget)
+    : owned(targets), synapses(projections.sparse(), targets, instructions, budget) {
+  const Plan& plan = projections.whole;
+  for (const ProjectionPlan& projection : projections.dense) {
+    for (u32 i = 0; i < projection.pairs.to.partCount; ++i) {
+      const Range part = plan.groupParts[projection.pairs.to.firstPart + i].neurons.overlap(targets);
+      if (!part.empty()) dense.emplace_back(plan, projection, part, targets, instructions, budget);
+    }
+  }
   for (const PathwayPlan& pathway : plan.pathways) permitted.emplace_back(plan, pathway, targets, budget);
 }
 
@@ -57,6 +77,9 @@ void Shard::fire(Step step) {
     sent_ += wiring_.synapses.deliver(shared_.instructions, shared_.spikes, step, inputs_);
     for (const auto& pathway : pathways_) {
       if (pathway) sent_ += pathway->deliver(shared_.spikes, step, inputs_);
+    }
+    for (const BitRows& rows : wiring_.dense) {
+      sent_ += rows.deliver(shared_.instructions, shared_.spikes, step, inputs_);
     }
     sent_ += plastic_.deliver(shared_.spikes, step, inputs_);
     for (const PoissonDrive& drive : drives_) drive.apply(shared_.instructions, step, inputs_);

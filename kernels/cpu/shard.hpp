@@ -1,6 +1,7 @@
 // One thread's share of a network: a range of neurons with every connection into them.
 #pragma once
 
+#include "cpu/bit_rows.hpp"
 #include "cpu/neurons.hpp"
 #include "cpu/pathway.hpp"
 #include "cpu/plastic.hpp"
@@ -9,11 +10,23 @@
 
 namespace ranvier::kernels::cpu {
 
+// A plan's projections, by the store that holds them.
+struct Projections {
+  explicit Projections(const Plan& plan);
+
+  const Plan& sparse() const { return rest ? *rest : whole; }
+
+  const Plan& whole;
+  std::vector<ProjectionPlan> dense;
+  std::unique_ptr<Plan> rest;  // if any is dense
+};
+
 struct ShardWiring {
-  ShardWiring(const Plan& plan, Range targets, InstructionSet instructions, MemoryBudget& budget);
+  ShardWiring(const Projections& projections, Range targets, InstructionSet instructions, MemoryBudget& budget);
 
   Range owned;
   Synapses synapses;
+  std::vector<BitRows> dense;
   std::vector<PermittedPairs> permitted;  // for each pathway
 };
 

@@ -4,12 +4,13 @@
 #include <numeric>
 
 #include "cpu/bulk_stream.hpp"
+#include "cpu/scatter.hpp"
 
 namespace ranvier::kernels::cpu {
 namespace {
 
 // Each segment's entry first counts its synapses, then marks its end, and is left at its start by filling backwards.
-template <InstructionSet kInstructions>
+template <class Stream>
 class Builder {
  public:
   Builder(const Plan& plan, const SynapseLayout& layout, MemoryBudget& budget)
@@ -28,7 +29,7 @@ class Builder {
     }
     std::partial_sum(built_.starts.begin(), built_.starts.end(), built_.starts.begin());
     built_.counts.connections = whole_.starts[whole_.segmentCount()];
-    built_.words = HostArray<std::byte>(budget_, built_.counts.connections * whole_.wordBytes);
+    built_.words = HostArray<std::byte>(budget_, (built_.counts.connections + kScatterBlock) * whole_.wordBytes);
     whole_.words = built_.words.data();
     if (staged) {
       withSynapseWord(whole_.wordBytes, [&]<class Word>(Word) { fillBySlices<Word>(); });
@@ -39,8 +40,6 @@ class Builder {
   }
 
  private:
-  using Stream = BulkStream<kInstructions>;
-
   // A slice is first built by itself, in the cache: its synapses would otherwise each land on another page.
   static constexpr u32 kFewestSlicesToStage = 8;
   static constexpr u32 kSlicesAtOnce = 8;  // whose entries share a cache line
@@ -56,7 +55,7 @@ class Builder {
   }
 
   void count(const SynapseView& into) const {
-    runWith(kInstructions, [&] {
+    runWith(Stream::kSet, [&] {
       const SynapseView part = into;
       const PlanView view = view_;
       std::array<u64, kBatch> segments;
@@ -77,7 +76,7 @@ class Builder {
 
   void fill(const SynapseView& into) {
     withSynapseWord(into.wordBytes, [&]<class Word>(Word) {
-      runWith(kInstructions, [&] {
+      runWith(Stream::kSet, [&] {
         const SynapseView part = into;
         const PlanView view = view_;
         std::array<u64, kBatch> places;
@@ -168,10 +167,9 @@ class Builder {
 
 BuiltSynapses buildSynapses(const Plan& plan, const SynapseLayout& layout, InstructionSet instructions,
                             MemoryBudget& budget) {
-  if (instructions == InstructionSet::kBaseline) {
-    return Builder<InstructionSet::kBaseline>(plan, layout, budget).build();
-  }
-  return Builder<InstructionSet::kAvx2>(plan, layout, budget).build();  // wider vectors gain little here
+  return withBulkStream(instructions, [&]<class Stream>(std::type_identity<Stream>) {
+    return Builder<Stream>(plan, layout, budget).build();
+  });
 }
 
 }  // namespace ranvier::kernels::cpu

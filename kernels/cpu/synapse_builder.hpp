@@ -10,7 +10,7 @@ namespace ranvier::kernels::cpu {
 
 struct BuiltSynapses {
   HostArray<u64> starts;
-  HostArray<std::byte> words;
+  HostArray<std::byte> words;  // and a block of zeros
   WiringCounts counts;
 };
 

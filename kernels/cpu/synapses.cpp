@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "cpu/scatter.hpp"
+
 namespace ranvier::kernels::cpu {
 
 SynapseLayout Synapses::chooseLayout(const Plan& plan, Range owned) {
@@ -21,49 +23,66 @@ Synapses::Synapses(const Plan& plan, Range owned, InstructionSet instructions, M
       built_(buildSynapses(plan, layout_, instructions, budget)),
       view_{layout_.format, layout_.lags.data(), built_.starts.data(), built_.words.data()} {}
 
-template <class Word, class Sum, bool kOneLane>
+// Places and weights are unpacked in vectors, and added in a loop of their own.
+template <class Word, class Sum>
 u64 Synapses::deliverAs(const SpikeExchange& spikes, Step step, const Inputs& inputs) const {
   constexpr std::size_t kAhead = 3;
+  constexpr u32 kStretch = 256;
   const SynapseView view = view_;
   const auto targetBits = static_cast<u32>(std::countr_zero(view.sliceWidth));
   const Word* const words = view.wordsAs<Word>();
+  const auto stride = static_cast<u32>(inputs.stride());
+  const u32 firstLane = static_cast<u32>(step % view.window) * view.channels;
+  Sum* const ring = inputs.sums<Sum>(0, 0);
 
-  std::array<Sum*, std::size_t{SynapseLayout::kLongestWindow} * kMostChannels> lanes;
-  bool lanesKnown = false;
+  std::array<u32, std::size_t{2} * kStretch + kScatterBlock> places;
+  std::array<Sum, std::size_t{2} * kStretch + kScatterBlock> amounts;
+  u32 filled = 0;
+  const auto flush = [&] {
+    std::fill_n(places.data() + filled, kScatterBlock, 0);
+    std::fill_n(amounts.data() + filled, kScatterBlock, 0);
+    scatterAdd(ring, places.data(), amounts.data(),
+               u64{divideRoundingUp(std::exchange(filled, 0), kScatterBlock)} * kScatterBlock);
+  };
+  const auto unpack = [&](const Word* from, u32 count, u32 firstTarget, Sum weightStep) {
+    u32* const place = places.data() + filled;
+    Sum* const amount = amounts.data() + filled;
+    const u64 padded = u64{divideRoundingUp(count, kScatterBlock)} * kScatterBlock;
+    prefetch(from + kStretch, count * sizeof(Word));
+    for (u64 i = 0; i < padded; ++i) {
+      const u32 slot = view.slotOf(from[i]);
+      const u32 lane = firstLane + (slot >> targetBits);
+      place[i] = std::min(lane, lane - view.laneCount()) * stride + (firstTarget + (slot & (view.sliceWidth - 1)));
+      // Unsigned, since the words past the end may be another source's.
+      amount[i] = static_cast<Sum>(static_cast<std::make_unsigned_t<Sum>>(view.codeOf(from[i])) * weightStep);
+    }
+    filled += count;
+    if (filled >= kStretch) flush();
+  };
+
   u64 delivered = 0;
   for (u32 lagIndex = 0; lagIndex < view.lagCount; ++lagIndex) {
-    for (const SpikeRing& ring : spikes) {
-      const std::span<const u32> due = ring.at(step - view.lags[lagIndex]);
-      if (due.empty()) continue;
-      for (u32 lane = 0; !lanesKnown && lane < view.laneCount(); ++lane) {
-        lanes[lane] = inputs.sums<Sum>(step + lane / view.channels, lane % view.channels);
-      }
-      lanesKnown = true;
-
+    for (const SpikeRing& own : spikes) {
+      const std::span<const u32> due = own.at(step - view.lags[lagIndex]);
       const auto startsOf = [&](std::size_t i) {
         return view.starts + view.segmentOf(lagIndex, due[std::min(i, due.size() - 1)], 0);
       };
       for (std::size_t i = 0; i < due.size(); ++i) {
         __builtin_prefetch(startsOf(i + 2 * kAhead));
-        prefetch(words + *startsOf(i + kAhead), 256);
+        prefetch(words + *startsOf(i + 1), 256);
         const u64* const starts = startsOf(i);
         const auto weightStep = static_cast<Sum>(plan_.populationOf(due[i]).weightStep);
         delivered += starts[view.sliceCount] - starts[0];
         for (u32 slice = 0; slice < view.sliceCount; ++slice) {
-          const u64 first = u64{slice} << targetBits;
-          Sum* const onlyLane = lanes[0] + first;
-          const Word* const end = words + starts[slice + 1];
-#pragma GCC unroll 4
-          for (const Word* synapse = words + starts[slice]; synapse < end; ++synapse) {
-            const Word word = *synapse;
-            const u32 slot = view.slotOf(word);
-            Sum& sum = kOneLane ? onlyLane[slot] : lanes[slot >> targetBits][first + (slot & (view.sliceWidth - 1))];
-            sum += static_cast<Sum>(view.codeOf(word)) * weightStep;
+          for (u64 first = starts[slice]; first < starts[slice + 1]; first += kStretch) {
+            unpack(words + first, static_cast<u32>(std::min<u64>(kStretch, starts[slice + 1] - first)),
+                   slice << targetBits, weightStep);
           }
         }
       }
     }
   }
+  flush();
   return delivered;
 }
 
@@ -72,10 +91,7 @@ u64 Synapses::deliver(InstructionSet instructions, const SpikeExchange& spikes, 
   u64 delivered = 0;
   withSynapseWord(view_.wordBytes, [&]<class Word>(Word) {
     withSum(inputs.wide(), [&]<class Sum>(Sum) {
-      runWith(instructions, [&] {
-        delivered = view_.laneCount() == 1 ? deliverAs<Word, Sum, true>(spikes, step, inputs)
-                                           : deliverAs<Word, Sum, false>(spikes, step, inputs);
-      });
+      runWith(instructions, [&] { delivered = deliverAs<Word, Sum>(spikes, step, inputs); });
     });
   });
   return delivered;

@@ -24,7 +24,7 @@ class Synapses {
   u64 deliver(InstructionSet instructions, const SpikeExchange& spikes, Step step, const Inputs& inputs) const;
 
  private:
-  template <class Word, class Sum, bool kOneLane>
+  template <class Word, class Sum>
   u64 deliverAs(const SpikeExchange& spikes, Step step, const Inputs& inputs) const;
 
   PlanView plan_;

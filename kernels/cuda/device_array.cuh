@@ -62,12 +62,6 @@ class DeviceArray {
   T* begin() const { return data(); }
   T* end() const { return data() + size(); }
 
-  std::vector<T> toHost() const {
-    std::vector<T> values(size());
-    download(values.data(), data(), size());
-    return values;
-  }
-
   // Loses the contents if it must grow.
   void ensure(MemoryBudget& budget, u64 count) {
     if (count > size()) *this = DeviceArray(budget, count + count / 2);

@@ -44,7 +44,10 @@ struct VisitWaiting {
 template <class Saved, class Own>
 Saved toHost(const Own& own) {
   Saved saved;
-  saved.visit(own, [](auto& copy, const auto& array) { copy = array.toHost(); });
+  saved.visit(own, [](auto& copy, const auto& array) {
+    copy.resize(array.size());
+    download(copy.data(), array.data(), array.size());
+  });
   return saved;
 }
 
@@ -65,7 +68,7 @@ class GpuTrial final : public Trial {
         dynamic_(plan, wiring, budget, state),
         progress_{.step = state.step},
         nextSweep_(state.step + dynamic_.sweepInterval()) {
-    const auto restore = [&]<class T>(DeviceArray<T>& own, const std::vector<T>& saved) {
+    const auto restore = [&]<class T>(DeviceArray<T>& own, const Vector<T>& saved) {
       own = DeviceArray<T>(budget, saved);
     };
     neurons_.visit(state.neurons, restore);

@@ -101,11 +101,11 @@ RANVIER_HD inline double normalQuantile(double p) {
 // Lets a decaying value reach zero instead of the denormals, which are slow on a CPU.
 RANVIER_HD inline double flushTiny(double x) { return std::fabs(x) < 1e-30 ? 0 : x; }
 
-RANVIER_HD inline int lowestBit(u32 bits) {
+RANVIER_HD inline int lowestBit(u64 bits) {
 #ifdef __CUDA_ARCH__
-  return __ffs(static_cast<int>(bits)) - 1;
+  return __ffsll(static_cast<long long>(bits)) - 1;
 #else
-  return __builtin_ctz(bits);
+  return __builtin_ctzll(bits);
 #endif
 }
 

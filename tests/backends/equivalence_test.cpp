@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "cpu/cpu.hpp"
+#include "cpu/synapses.hpp"
 #include "reference/reference.hpp"
 #include "simulation/input_scheduler.hpp"
 #include "support/devices.hpp"
@@ -108,6 +109,37 @@ TEST_P(Equivalence, AStaticNetworkWithLongDelaysGivesTheSameBits) {
   const Blueprint blueprint = makeBlueprint(network);
   expectSame(runOn(GetParam(), blueprint, startOf(blueprint), {3, 497}),
              runOn(referenceBackend(), blueprint, startOf(blueprint), {500}));
+}
+
+TEST_P(Equivalence, DenseProjectionsWithOneWeightGiveTheSameBits) {
+  for (const double finest : {0.5, 1e-9}) {  // the second needs wide sums
+    const Blueprint blueprint = makeBlueprint(
+        {.populations = {lifCells("a", 300, "current", {{"tau_inh", 5}}), thresholdCells("b", 530, 40, 2),
+                         thresholdCells("c", 9)},
+         .projections = {{.from = {"c", "b"}, .to = {"b", "a"}, .rule = Probability{0.3}, .weight = 1.5, .delay = 3},
+                         {.from = "a", .to = "b", .rule = OutDegree{100}, .weight = -2, .multapses = false},
+                         {.from = "b", .to = "a", .weight = -finest, .delay = 2},
+                         {.from = "c", .to = "a", .rule = InDegree{3}, .weight = 900, .delay = Uniform{1, 9}}},
+         .stimuli = {{.to = {"b", "c"}, .source = Poisson{100}}},
+         .record = {.probes = {{"a", {0, 255, 256, 299}}}}});
+    const Result half = runOn(GetParam(), blueprint, startOf(blueprint), {20});
+    expectSame(runOn(GetParam(), blueprint, half, {20}),
+               runOn(referenceBackend(), blueprint, startOf(blueprint), {40}));
+  }
+}
+
+TEST_P(Equivalence, ManySlicesOfTargetsGiveTheSameBits) {
+  // Fine weights and long delays leave few bits for the target.
+  const Blueprint blueprint = makeBlueprint({.populations = {lifCells("cells", 600, "delta")},
+                                             .projections = {{.from = "cells",
+                                                              .to = "cells",
+                                                              .rule = InDegree{400},
+                                                              .weight = Normal{0.1, 0.5},
+                                                              .delay = Uniform{1, 100}}},
+                                             .stimuli = {{.to = "cells", .source = Poisson{20}}}});
+  ASSERT_GE(cpu::Synapses::chooseLayout(blueprint.plan, {0, 600}).format.sliceCount, 8);
+  expectSame(runOn(GetParam(), blueprint, startOf(blueprint), {110}),
+             runOn(referenceBackend(), blueprint, startOf(blueprint), {110}));
 }
 
 TEST_P(Equivalence, RandomNetworksGiveTheSameBitsHoweverTheRunIsHandedOver) {

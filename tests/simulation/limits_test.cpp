@@ -89,7 +89,7 @@ TEST_P(Limits, ARunawayPathwayStopsAtTheMemoryLimitAndKeepsItsRecord) {
 
 TEST_P(Limits, ANetworkThatCannotFitIsRefusedBeforeItIsBuilt) {
   const Network network{.populations = {thresholdCells("cells", 1'000'000)},
-                        .projections = {{.from = "cells", .to = "cells"}}};
+                        .projections = {{.from = "cells", .to = "cells", .delay = Uniform{1, 5}}}};
   EXPECT_THAT([&] { start(network); }, ThrowsMessage<MemoryError>(ContainsRegex("needs at least [0-9]{4,} GB")));
   EXPECT_THROW(start({.populations = {thresholdCells("cells", 1'000'000'000)}}, 1'000'000'000), MemoryError);
 }

@@ -15,7 +15,8 @@ using Steps = std::set<int>;
 // Sparse spikes with a burst among them.
 Steps randomTrain(unsigned seed, int steps) {
   std::mt19937 random(seed);
-  Steps train{100, 101, 102, 103, 104, 105};
+  Steps train;
+  for (int step = 100; step < 130; ++step) train.insert(step + 200 * static_cast<int>(seed));
   for (int i = 0; i < steps / 30; ++i) train.insert(static_cast<int>(random() % steps));
   return train;
 }
@@ -32,7 +33,7 @@ Network pairOf(const Steps& pre, const Steps& post, double weight, const Stdp& s
 }
 
 TEST_P(Plasticity, StdpSeesASpikeWhenItArrives) {
-  constexpr int kSteps = 4500;  // more than an epoch
+  constexpr int kSteps = 8500;  // more than an epoch
   const Steps pre = randomTrain(1, kSteps);
   const Steps post = randomTrain(2, kSteps);
   for (const auto& [additive, sign] : {std::pair(false, 1), std::pair(true, 1), std::pair(false, -1)}) {
