@@ -23,7 +23,8 @@ std::vector<std::string> withRuleKeys(std::vector<std::string> keys) {
 // NEST's names for parameters, which spelling alone would not lead to ours.
 const std::map<std::string, std::string> kNestNames{
     {"E_L", "v_rest"},   {"V_th", "v_threshold"},   {"V_m", "v_init"},         {"t_ref", "refractory"},
-    {"I_e", "i_offset"}, {"tau_syn_ex", "tau_exc"}, {"tau_syn_in", "tau_inh"},
+    {"I_e", "i_offset"}, {"tau_syn_ex", "tau_exc"}, {"tau_syn_in", "tau_inh"}, {"Delta_T", "slope"},
+    {"g_L", "g_leak"},   {"E_ex", "e_exc"},         {"E_in", "e_inh"},         {"U_m", "u_init"},
 };
 
 Population readPopulation(const Section& section, const std::string& name) {
@@ -42,8 +43,7 @@ Population readPopulation(const Section& section, const std::string& name) {
     } else if (std::ranges::count(populationKeys(), key) == 0) {
       section.fail(key, unknownName("key", key, populationKeys()));
     } else {
-      population.parameters.emplace(key,
-                                    section.holdsFlag(key) ? Value(section.flag(key) ? 1 : 0) : section.value(key));
+      population.parameters.emplace(key, isFlag(key) ? Value(section.flag(key) ? 1 : 0) : section.value(key));
     }
   }
   return population;
@@ -226,7 +226,8 @@ Network readModel(const std::filesystem::path& file) {
 
 Network parseModel(std::string_view text, const std::filesystem::path& file) {
   const toml::table root = parseToml(text, file);
-  const Section top(root, file);
+  std::vector<std::string> files{file.string()};
+  const Section top(root, file, files);
   if (top.has("format") && top.whole("format", INT32_MAX) != kFormatVersion) {
     top.fail("format",
              fmt::format("ranvier {} reads format {}; a newer one may read this file", version(), kFormatVersion));
@@ -259,6 +260,7 @@ Network parseModel(std::string_view text, const std::filesystem::path& file) {
   }
   for (const Section& section : top.sections("stimuli")) network.stimuli.push_back(reader.stimulus(section));
   if (top.has("record")) network.record = readRecording(top.section("record"));
+  network.files = std::move(files);
   return network;
 }
 

@@ -125,22 +125,6 @@ class Recorder {
   NumberTexts values_;
 };
 
-std::vector<std::filesystem::path> filesOf(const Network& network) {
-  std::vector<std::filesystem::path> files{network.origin.file};
-  const auto addRule = [&](const Rule& rule) {
-    if (const auto* table = std::get_if<ConnectionTable>(&rule)) files.emplace_back(table->origin.file);
-  };
-  for (const Projection& projection : network.projections) addRule(projection.rule);
-  for (const Pathway& pathway : network.pathways) {
-    addRule(pathway.rule);
-    files.emplace_back(pathway.connections.origin.file);
-  }
-  for (const Stimulus& stimulus : network.stimuli) {
-    if (const auto* spikes = std::get_if<SpikeTimes>(&stimulus.source)) files.emplace_back(spikes->origin.file);
-  }
-  return files;
-}
-
 // Runs in stretches that end where weights are due, and returns why it stopped early, if it did.
 std::string runAndRecord(Simulation& simulation, Recorder& recorder, const Network& network,
                          const RunOptions& options) {
@@ -168,7 +152,8 @@ RunReport runToFolder(const Network& network, const RunOptions& options) {
   durationOf(network);
   const std::string label = std::filesystem::path(network.origin.file).stem().string();
   ResultFolder folder(options.output, label.empty() ? "run" : label,
-                      {"spikes.csv", "voltages.csv", "states.csv", "weights.csv", "connections.csv"}, filesOf(network));
+                      {"spikes.csv", "voltages.csv", "states.csv", "weights.csv", "connections.csv"},
+                      {network.files.begin(), network.files.end()});
   Simulation simulation(network, options.simulation);
   if (options.progress) options.progress(0);
   Recorder recorder(network, folder);

@@ -127,6 +127,7 @@ std::filesystem::path Section::path(std::string_view key) const {
   if (!std::filesystem::exists(path, error) || std::filesystem::is_directory(path, error)) {
     fail(key, fmt::format("there is no file \"{}\"", path.string()));
   }
+  paths_.push_back(path.string());
   return path;
 }
 
@@ -182,7 +183,7 @@ Value Section::value(std::string_view key) const {
 
 Section Section::section(std::string_view key) const {
   if (!at(key).is_table()) failType(key, "a table of keys");
-  return {*at(key).as_table(), file_};
+  return {*at(key).as_table(), file_, paths_};
 }
 
 std::vector<Section> Section::sections(std::string_view key) const {
@@ -192,7 +193,7 @@ std::vector<Section> Section::sections(std::string_view key) const {
   if (list == nullptr || !(list->empty() || list->is_array_of_tables())) {
     failType(key, fmt::format("written [[{}]]", key));
   }
-  for (const toml::node& node : *list) found.emplace_back(*node.as_table(), file_);
+  for (const toml::node& node : *list) found.emplace_back(*node.as_table(), file_, paths_);
   return found;
 }
 

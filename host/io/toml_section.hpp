@@ -17,7 +17,9 @@ toml::table parseToml(std::string_view text, const std::filesystem::path& file);
 
 class Section {
  public:
-  Section(const toml::table& table, const std::filesystem::path& file) : table_(table), file_(file) {}
+  // Each path that is asked for is added to `paths`.
+  Section(const toml::table& table, const std::filesystem::path& file, std::vector<std::string>& paths)
+      : table_(table), file_(file), paths_(paths) {}
 
   void allowOnly(const std::vector<std::string>& known) const;
   Origin origin() const;
@@ -25,7 +27,6 @@ class Section {
   // In the order of the file.
   std::vector<std::string> keys() const;
   bool has(std::string_view key) const { return table_.contains(key); }
-  bool holdsFlag(std::string_view key) const { return table_[key].is_boolean(); }
   bool holdsText(std::string_view key) const { return table_[key].is_string(); }
 
   // These fail if the key is missing or has another type.
@@ -59,6 +60,7 @@ class Section {
 
   const toml::table& table_;
   const std::filesystem::path& file_;
+  std::vector<std::string>& paths_;
 };
 
 }  // namespace ranvier

@@ -52,6 +52,11 @@ void resize(Network& network, std::uint32_t neurons) {
   for (Projection& projection : network.projections) {
     scaleRule(projection.rule, factor, {projection.origin, "a projection"});
   }
+  for (Stimulus& stimulus : network.stimuli) {
+    if (auto* pick = std::get_if<Pick>(&stimulus.source)) {
+      pick->count = static_cast<std::uint32_t>(std::max(1.0, std::round(pick->count * factor)));
+    }
+  }
   for (Pathway& pathway : network.pathways) scaleRule(pathway.rule, factor, {pathway.origin, "a pathway"});
 }
 
@@ -72,7 +77,7 @@ std::filesystem::path benchmarkToFolder(std::vector<Network> networks, const Ben
   std::vector<std::filesystem::path> inputs;
   for (const Network& network : networks) {
     durationOf(network);
-    inputs.emplace_back(network.origin.file);
+    inputs.insert(inputs.end(), network.files.begin(), network.files.end());
   }
   if (networks.empty()) throw InputError("there is nothing to time");
   ResultFolder folder(options.output, "bench", {}, inputs);

@@ -56,6 +56,9 @@ std::span<const std::string_view> readingsOf(const kernels::PopulationPlan& popu
 // The keys that a population of any model can have in a model file.
 const std::vector<std::string>& populationKeys();
 
+// Whether a parameter is true or false, rather than a number.
+bool isFlag(std::string_view key);
+
 // Throws InputError, or BudgetExceeded before it would allocate more than `memoryLimit` for the neurons.
 Blueprint makeBlueprint(const Network& network, kernels::u64 memoryLimit = ~kernels::u64{0}, kernels::u32 trial = 0);
 

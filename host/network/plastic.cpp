@@ -34,7 +34,8 @@ TraceTimes lowerStdp(const Stdp& given, double dt, PlasticPlan& own) {
   const double up = place.at("potentiation").finite(orDefault(given.potentiation, 0.01, 0.1));
   const double down = place.at("depression").finite(orDefault(given.depression, 0.01, 0.12));
   const double limit = place.at("max_weight").finite(given.maxWeight);
-  place.at("max_weight").require(std::fabs(limit) > 1e-15 && std::fabs(limit) < 1e15, "must not be zero", limit);
+  place.at("max_weight")
+      .require(std::fabs(limit) > 1e-15 && std::fabs(limit) < 1e15, "must be from 1e-15 to 1e15 in size", limit);
 
   const auto single = [](double value) { return static_cast<float>(value); };
   StdpRule& rule = own.stdp;
@@ -61,7 +62,9 @@ TraceTimes lowerStdp(const Stdp& given, double dt, PlasticPlan& own) {
   rule.drift = single(sign * place.at("drift").finite(given.drift));
   rule.retention = single(place.at("retention").share(given.retention));
   const Step interval = place.at("interval").someSteps(given.interval, dt);
-  place.at("interval").require(interval <= kLongestEpoch, "must be at most 32000 steps", given.interval);
+  place.at("interval")
+      .require(interval <= kLongestEpoch, fmt::format("must be at most 32000 steps, or {} ms", kLongestEpoch * dt),
+               given.interval);
   own.epoch = static_cast<u32>(interval);
   return times;
 }
@@ -70,7 +73,7 @@ void lowerShortTerm(const ShortTerm& given, double dt, PlasticPlan& own) {
   const Place place(given.origin, fmt::format("the short-term plasticity of projection {}", own.projection));
   constexpr double kAtOnce = 1e6;  // the rate for a time constant of zero
   const auto rate = [&](std::string_view key, double tau) {
-    return std::min(dt / place.at(key).notNegative(tau), kAtOnce);
+    return std::min(dt / std::fabs(place.at(key).notNegative(tau)), kAtOnce);
   };
   own.shortTerm = true;
   own.shortTermRule = {place.at("u").share(place.at("u").positive(given.u)), rate("tau_rec", given.tauRec),

@@ -157,6 +157,13 @@ const std::vector<std::string>& populationKeys() {
   return keys;
 }
 
+bool isFlag(std::string_view key) {
+  const auto isThisFlag = [&](const ParameterInfo& info) { return info.name == key && info.domain == Domain::kFlag; };
+  return std::apply(
+      [&]<class... Model>(Model...) { return (std::ranges::any_of(Model::kParameters, isThisFlag) || ...); },
+      NeuronModels());
+}
+
 Completion lowerPopulation(Lowering& lowering, u32 index) {
   Plan& plan = lowering.plan;
   Completion completion;

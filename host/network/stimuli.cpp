@@ -86,8 +86,6 @@ class StimulusLowering {
   }
 
   Completion operator()(const Pick& pick) {
-    place_.at("pick").require(pick.count >= 1 && pick.count <= kMostEventsInStep, "must be from 1 to a million",
-                              pick.count);
     TimedStimulus::Picks picks{
         pick.count, 0, 0, {lowering_.network.seed, Purpose::kPick, index_, lowering_.blueprint.initial.trial}};
     const Directory& directory = lowering_.blueprint.directory;
@@ -97,7 +95,9 @@ class StimulusLowering {
                          ? static_cast<u32>(neurons_.size())
                          : directory.neuronsOf(directory.population(stimulus_.to.names[i], place_.at("to"))).size();
     }
-    return addTimed({}, picks, pick.count);
+    place_.at("pick").require(pick.count >= 1 && pick.count <= picks.among, "must be from 1 to the number of neurons",
+                              pick.count);
+    return addTimed({}, picks, 1);
   }
 
   Completion operator()(const SpikeTimes& spikes) {
@@ -160,6 +160,9 @@ class StimulusLowering {
 
   // `draw` tells apart the draws of one stimulus.
   std::vector<double> valuesInOrder(const Value& value, const Place& place, u32 draw) const {
+    if (stimulus_.to.names.size() > 1 && std::holds_alternative<std::vector<double>>(value.form)) {
+      place.fail("a stimulus with a value for each neuron has one population");
+    }
     const std::vector<double> values =
         drawEach(value, keyFor(Purpose::kStimulusValue), draw * kMostNeurons, chosen_.size(), place);
     std::vector<double> ordered(values.size());
@@ -180,11 +183,22 @@ class StimulusLowering {
       if (row > 0 && step <= own.steps(series->times[row - 1], plan_.dt)) {
         own.fail(fmt::format("the time {} is not at least a step after the one before", series->times[row]));
       }
+      refuseBeyondRepetition(step - schedule_.start, series->times[row], own);
+      if (step - schedule_.start >= schedule_.length) continue;
       if (step > schedule_.start) course.offsets.push_back(step - schedule_.start);
       course.values.resize(course.offsets.size());
       course.values.back() = own.finite(series->values[row]);
     }
+    const auto isZero = [](double number) { return number == 0; };
+    if (std::ranges::all_of(course.values, isZero) && !std::ranges::all_of(series->values, isZero)) {
+      place.fail("start and stop leave only zeros of the table; its times count from 0, not from start");
+    }
     return course;
+  }
+
+  void refuseBeyondRepetition(Step offset, double time, const Place& place) const {
+    if (stimulus_.stop != kInfinity || offset < schedule_.period) return;
+    place.fail(fmt::format("the time {} lies beyond the first repetition; raise repeat, or set stop", time));
   }
 
   PoissonLevel addLevel(double rate, bool forOneNeuron, const Place& place) {
@@ -239,9 +253,7 @@ class StimulusLowering {
     const double steps = math::roundToSteps(time, plan_.dt);
     if (!(time >= 0 && steps < static_cast<double>(kMostSteps))) place().steps(time, plan_.dt);
     const Step offset = static_cast<Step>(steps) - schedule_.start;
-    if (stimulus_.stop == kInfinity && offset >= schedule_.period) {
-      place().fail(fmt::format("the time {} lies beyond the first repetition; raise repeat, or set stop", time));
-    }
+    if (offset >= schedule_.period) refuseBeyondRepetition(offset, time, place());
     const bool inWindow = offset >= 0 && offset < schedule_.length;
     if (spikes.neurons.empty()) return inWindow ? std::optional(TimedStimulus::Event{offset, kNoNeuron}) : std::nullopt;
 

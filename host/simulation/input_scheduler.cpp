@@ -33,8 +33,11 @@ bool InputScheduler::addTimed(const TimedStimulus& stimulus, Step first, Step en
                        valueAt(stimulus.weights, place)});
   };
   for (Step step = first; stimulus.picks.count > 0 && step < end; ++step) {
-    for (u32 pick = 0; pick < stimulus.picks.count && schedule.isOn(step); ++pick) {
-      const u32 place = stimulus.picks.key.block(pick, step).below(stimulus.picks.among) - stimulus.picks.first;
+    if (!schedule.isOn(step)) continue;
+    RandomStream stream(stimulus.picks.key, static_cast<u32>(step), static_cast<u32>(step >> 32));
+    const RandomPermutation order(stream, stimulus.picks.among);
+    for (u32 pick = 0; pick < stimulus.picks.count; ++pick) {
+      const u32 place = order[pick] - stimulus.picks.first;
       if (place < stimulus.neurons.size()) add(step, place);
     }
     if (!hasRoom()) return false;

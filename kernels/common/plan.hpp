@@ -146,12 +146,12 @@ struct PlanView {
     Stream weights({pairs.key.seed, Purpose::kWeight, pairs.key.part}, static_cast<u32>(unit));
     Stream delays({pairs.key.seed, Purpose::kDelay, pairs.key.part}, static_cast<u32>(unit));
     const Range spread = projection.spread;
-    u32 turn = 0;
+    u64 turn = unit * (pairs.degree > 0 ? pairs.degree : 1);  // each unit goes on where the last left off
     Range targets;  // the population of the last target, which has this quantum
     double quantaInOne = 1;
     i64 quantum = 1;
     pairs.forEachPair<Stream>(wiring, unit, [&](u32 pre, u32 post) {
-      double steps = spread.empty() ? 1 : spread.begin + turn++ % spread.size();
+      double steps = spread.empty() ? 1 : spread.begin + static_cast<u32>(turn++ % spread.size());
       if (needsDelay && spread.empty()) steps = math::roundToSteps(projection.delay.draw(delays), dt);
       Connection connection{pre, post, steps < 1 ? 1 : static_cast<u32>(steps)};
       if (needsWeight) {

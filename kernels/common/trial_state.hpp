@@ -92,8 +92,8 @@ RANVIER_HD inline Outcome updateNeuron(const PlanView& plan, const NeuronView& n
       input.jump = jumpOf<Model>(constants, gathered.kicks, population.noisy, noiseWord, step);
     }
     NeuronState state = neurons.load<Model>(neuron);
-    for (int v = 0; v < Model::kVariables && flushesBefore(step); ++v) {
-      state.variables[v] = math::flushTiny(state.variables[v]);
+    if (flushesBefore(step)) {
+      for (int v = 0; v < Model::kVariables; ++v) state.variables[v] = math::flushTiny(state.variables[v]);
     }
     const bool fires = stepNeuron<Model>(constants, state, input, step == 0) || gathered.forced;
     const Outcome outcome = fires ? fireNeuron<Model>(constants, neurons, neuron, state) : Outcome::kQuiet;
@@ -104,11 +104,11 @@ RANVIER_HD inline Outcome updateNeuron(const PlanView& plan, const NeuronView& n
 
 RANVIER_HD inline double readProbe(const PlanView& plan, const NeuronView& neurons, Probe probe) {
   const PopulationPlan& population = plan.populationOf(probe.neuron);
-  return withModel(population.model, [&](auto model) {
-    using Model = decltype(model);
-    return Model::read(plan.constantsOf<Model>(population, probe.neuron), neurons.load<Model>(probe.neuron),
-                       probe.reading);
-  });
+  const double value = neurons.variables[probe.reading * neurons.stride + probe.neuron];
+  if (probe.reading > 0) return value;
+  return value + withModel(population.model, [&]<class Model>(Model) {
+           return Model::voltageOffset(plan.constantsOf<Model>(population, probe.neuron));
+         });
 }
 
 template <template <class> class Array>

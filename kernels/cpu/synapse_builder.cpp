@@ -130,7 +130,7 @@ class Builder {
   void fillBySlices() {
     constexpr u64 kAhead = 16;
     // Every segment's start is now the entry before its own.
-    std::shift_right(built_.starts.begin(), built_.starts.end(), 1);
+    std::copy_backward(built_.starts.begin(), built_.starts.end() - 1, built_.starts.end());
     whole_.starts[0] = 0;
     const u64 rows = rowCount();
     const HostArray<u64> ends(budget_, rows + 1);

@@ -48,7 +48,9 @@ struct ConductanceMembrane : NeuronDefaults {
             .noise = given("noise") * std::sqrt(dt),
             .reversal = {given("e_exc"), given("e_inh")},
             .decay = {std::max(0.0, 1 - dt / given("tau_exc")), std::max(0.0, 1 - dt / given("tau_inh"))},
-            .unit = {1 / resolution.scale, -1 / resolution.scale},
+            // A conductance that is briefer than a step acts for a whole one, and so must be as much weaker.
+            .unit = {std::min(1.0, given("tau_exc") / dt) / resolution.scale,
+                     -std::min(1.0, given("tau_inh") / dt) / resolution.scale},
             .wait = waitAfterSpike(given("refractory"), dt)};
   }
 

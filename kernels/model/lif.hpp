@@ -78,9 +78,7 @@ struct LifMembrane : NeuronDefaults {
     state.wait = m.wait;
   }
 
-  RANVIER_HD static double read(const Membrane& m, const NeuronState& state, u32 reading) {
-    return reading == 0 ? state.variables[0] + m.rest : NeuronDefaults::read(m, state, reading);
-  }
+  RANVIER_HD static double voltageOffset(const Membrane& m) { return m.rest; }
 };
 
 // A spike moves the voltage at once, and is lost on a refractory neuron.
@@ -166,7 +164,8 @@ struct LifCurrent : LifMembrane {
 
   RANVIER_HD static void fire(const Constants& c, NeuronState& state) {
     LifMembrane::fire(c, state);
-    for (u32 channel = 0; channel < Channels && c.resets != 0; ++channel) state.variables[1 + channel] = 0;
+    if (c.resets == 0) return;
+    for (u32 channel = 0; channel < Channels; ++channel) state.variables[1 + channel] = 0;
   }
 
  private:

@@ -68,7 +68,7 @@ struct NeuronDefaults {
   // A continuous neuron has a voltage and a constant `noise`, and its step t integrates from t - dt to t.
   static constexpr bool kContinuous = false;
   static constexpr bool kTakesInputFirst = false;
-  // What can be recorded, beginning with the voltage.
+  // The names of the first variables, which can be recorded. The voltage comes first.
   static constexpr std::array<std::string_view, 0> kReadings{};
 
   // Whether this form of the model can serve a population, of which `facts` knows `equal`, `anySet` and `records`.
@@ -76,11 +76,8 @@ struct NeuronDefaults {
   static std::optional<ParameterFault> check(const auto& /*given*/) { return std::nullopt; }
   static NeuronState initial(const auto& /*given*/) { return {}; }
 
-  RANVIER_HD static double read(const auto& /*constants*/, const NeuronState& state, u32 reading) {
-    double value = 0;  // a loop keeps the state in a GPU's registers, where an index would not
-    for (u32 v = 0; v < kMostVariables; ++v) value = v == reading ? state.variables[v] : value;
-    return value;
-  }
+  // What to add to variable 0 for the voltage.
+  RANVIER_HD static double voltageOffset(const auto& /*constants*/) { return 0; }
 };
 
 inline std::optional<ParameterFault> requireBelow(const auto& given, std::string_view name, std::string_view other) {

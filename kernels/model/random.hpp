@@ -29,9 +29,6 @@ inline constexpr Step kMostSteps = Step{1} << 40;
 struct RandomBlock {
   u32 a, b, c, d;
 
-  // From 0 to bound - 1, with a bias below 2^-32.
-  RANVIER_HD u32 below(u32 bound) const { return static_cast<u32>((u64{a} << 32 | b) % bound); }
-
   RANVIER_HD u32 word(u32 index) const {
     const u32 low = index % 2 == 0 ? a : b;
     const u32 high = index % 2 == 0 ? c : d;

@@ -92,6 +92,9 @@ TEST_F(Command, AnInputIsNeverReplaced) {
   write("m.toml", std::string(kModel) + "[[stimuli]]\nto = \"p\"\nfile = \"spikes.csv\"\n");
   EXPECT_THAT(ranvier("run m.toml --out . --force").err, HasSubstr("is an input"));
   EXPECT_EQ(read("spikes.csv"), "time,neuron\n1,0\n");
+  write("states.csv", "time,rate\n1,0\n");
+  write("m.toml", std::string(kModel) + "[[stimuli]]\nto = \"p\"\nrate = { file = \"states.csv\" }\n");
+  EXPECT_THAT(ranvier("run m.toml --out . --force").err, HasSubstr("states.csv: is an input"));
 }
 
 TEST_F(Command, BadInputGivesOneLineStatusTwoAndNoResults) {

@@ -100,6 +100,7 @@ TEST(Wiring, ASpreadGivesEachSourceEveryDelayEquallyOften) {
   EXPECT_EQ(counts.size(), 40 * 4);
   EXPECT_EQ(counts.begin()->first.second, 2);
   EXPECT_THAT(counts, everyDegreeIs(5));
+  EXPECT_EQ(Drawn({.from = "a", .to = "c", .rule = OneToOne{}, .delay = Spread{0.1, 4}}).all.back().delay, 40);
 }
 
 TEST(Wiring, DrawsOutsideTheirBoundsAreDrawnAgain) {

@@ -79,6 +79,17 @@ TEST_P(Neurons, ConductancesMoveTheVoltageInTheNextStep) {
   expectCourse(start(driven(lifCells("cell", 1, "conductance", {{"tau_exc", 5}}), 9, -20, "v")), voltages, spikes);
 }
 
+TEST_P(Neurons, AConductanceBrieferThanAStepKeepsItsEffect) {
+  const auto voltageAt = [](double dt) {
+    Simulation simulation = start({.dt = dt,
+                                   .populations = {lifCells("cell", 1, "conductance")},
+                                   .stimuli = {{.to = "cell", .source = SpikeTimes{{1}}, .weight = 10}}});
+    simulation.run(5 + dt);
+    return simulation.voltages("cell")[0] + 70;
+  };
+  EXPECT_NEAR(voltageAt(1) / voltageAt(0.02), 1, 0.06);
+}
+
 TEST_P(Neurons, IzhikevichTakesTwoHalfSteps) {
   std::vector<double> recovery;
   std::vector<double> spikes;

@@ -122,6 +122,10 @@ TEST_P(Stimuli, APickForcesOneNeuronOfAllItsPopulationsInEachStep) {
   EXPECT_NEAR(static_cast<double>(timesOf(spikes, 1).size()), 500, 80);
 }
 
+TEST_P(Stimuli, PickedNeuronsDiffer) {
+  EXPECT_EQ(spikesOf(cellsWith({{.to = "cells", .source = Pick{9}}}, 10), 50).size(), 450);
+}
+
 TEST_P(Stimuli, PopulationsOfOneStimulusDrawApart) {
   const std::vector<Spike> spikes = spikesOf({.populations = {thresholdCells("a", 1), thresholdCells("b", 1)},
                                               .stimuli = {{.to = {"a", "b"}, .source = Poisson{500}}}},

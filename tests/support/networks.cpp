@@ -123,7 +123,7 @@ class NetworkDraw {
                                              Series{times, {kilohertz, 0, 0.03 * kilohertz}}})};
     }
     if (kind == 2) stimulus.source = SpikeTimes{{ms(below(30)), ms(below(30)), stimulus.start, stimulus.start}};
-    if (kind == 3) stimulus.source = Pick{1 + below(3)};
+    if (kind == 3) stimulus.source = Pick{stimulus.neurons.empty() ? 1 + below(2) : 1};
     const std::uint32_t effect = kind == 0 ? 0 : below(4);
     if (effect == 1 && to.model != "threshold") stimulus.kick = pick<Value>({0.05, Normal{0, 0.1}});
     if (effect > 1) stimulus.weight = pick<Value>({0.4, -0.01, Normal{0, 1}});

@@ -38,7 +38,7 @@ struct Normal {
   double max = kInfinity;
 };
 
-// For delays: the connections that a rule draws for one neuron take each step from `low` to `high` in turn.
+// For delays: the connections that a rule draws take each step from `low` to `high` in turn.
 struct Spread {
   double low;
   double high;
@@ -233,6 +233,7 @@ struct Network {
   std::vector<Stimulus> stimuli{};
   Recording record{};
   Origin origin{};
+  std::vector<std::string> files{};  // that it was read from, which results never replace
 };
 
 }  // namespace ranvier
