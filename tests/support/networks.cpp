@@ -116,7 +116,7 @@ class NetworkDraw {
     if (below(2) == 0) stimulus.repeat = ms(30);
     const std::uint32_t kind = below(4);
     const double kilohertz = 1000 / network_.dt;
-    const std::vector<double> times{ms(3), ms(11), ms(25)};
+    const std::vector<double> times{stimulus.start, ms(21), ms(25)};
     if (kind == 0) stimulus.source = Current{pick<Value>({Uniform{-1, 4}, Series{times, {2, -1, 5}}})};
     if (kind == 1) {
       stimulus.source = Poisson{pick<Value>({0.02 * kilohertz, 0.5 * kilohertz, 300 * kilohertz, Uniform{0, kilohertz},
