@@ -36,8 +36,8 @@ TEST(Table, FilesAsPeopleSaveThemGiveTheCleanResult) {
            "time|neuron\n+1.5|AVAL\n-20|7\n",
            "# time neuron\n1.5   AVAL\n  -20\t7.000000000000000000e+00\n",
            "\"time\",\"neuron\"\n\"1,5\",\"AVAL\"\n\"-20\" ,\"7\"\n",
-           "Spikes, \"as recorded\n\nneuron,note,time,\nAVAL,\"a, \"\"b\"\"\nc\",1.5,\n,,,\n   \n# "
-           "a,b,c,d,e\n7,,-20,\n\n",
+           "Spikes, \"as recorded\n\nneuron,note,time,\nAVAL,\"a, \"\"b\"\"\nc\",1.5,\n7,,-20,\n",
+           "time,neuron\n1.5,AVAL\n,,,\n   \n# a, b, c, d, e\n-20,7,\n\n",
        }) {
     EXPECT_EQ(rowsOf(text), clean) << text;
   }

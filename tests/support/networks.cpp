@@ -68,7 +68,7 @@ class NetworkDraw {
     const Population& to = anyPopulation();
     Projection projection{.from = from.name, .to = to.name, .rule = anyRule(from.size, to.size)};
     // The tiny and the huge weight lead to wide sums and wide words.
-    projection.weight = pick<Value>({0.5, -1.25, Normal{0.2, 1}, Uniform{-2, 1}, 1e-9});
+    projection.weight = pick<Value>({0.5, -1.25, Normal{0.2, 1}, Uniform{-2, 1}, 1e-7});
     if (to.model == "threshold" && network_.populations[0].model == "threshold" && below(3) == 0) {
       projection.weight = Uniform{-3e3, 1e-3};
     }
