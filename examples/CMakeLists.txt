@@ -1,4 +1,6 @@
-foreach(example conditioning sequences)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source ${sources})
+  cmake_path(GET source STEM example)
   add_executable(example_${example} ${example}.cpp)
   set_target_properties(example_${example} PROPERTIES OUTPUT_NAME ${example} RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(example_${example} PRIVATE ranvier::ranvier fmt::fmt)

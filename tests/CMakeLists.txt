@@ -1,23 +1,5 @@
-add_executable(ranvier_tests
-  support/networks.cpp
-  support/scratch.cpp
-  model/math_test.cpp
-  model/random_test.cpp
-  model/wiring_test.cpp
-  simulation/delay_test.cpp
-  simulation/hebbian_test.cpp
-  simulation/lif_test.cpp
-  simulation/limits_test.cpp
-  simulation/neuron_test.cpp
-  simulation/plasticity_test.cpp
-  simulation/stimulus_test.cpp
-  simulation/weight_test.cpp
-  backends/equivalence_test.cpp
-  io/command_test.cpp
-  io/import_test.cpp
-  io/model_file_test.cpp
-  io/table_test.cpp
-  io/workload_test.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(ranvier_tests ${sources})
 target_include_directories(ranvier_tests PRIVATE .)
 target_link_libraries(ranvier_tests PRIVATE ranvier_internals GTest::gmock_main)
 set_source_files_properties(support/scratch.cpp PROPERTIES COMPILE_DEFINITIONS RANVIER_COMMAND="$<TARGET_FILE:ranvier_command>")

@@ -2,40 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 
 namespace ranvier::cli {
-namespace {
-
-template <class Number>
-CLI::Validator numberFrom(Number least, Number most, const std::string& wanted) {
-  const auto check = [=](const std::string& text) {
-    Number value{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    const bool valid = error == std::errc() && end == text.data() + text.size() && value >= least && value <= most;
-    return valid ? std::string() : fmt::format("must be {}, but is \"{}\"", wanted, text);
-  };
-  return {check, ""};
-}
-
-// The names are those of the enumerators, in their order.
-template <class Enum>
-void addChoice(CLI::App& command, const std::string& flag, Enum& target, const std::vector<std::string>& names,
-               const std::string& help) {
-  const auto choose = [&target, flag, names](const std::string& name) {
-    const auto found = std::ranges::find(names, name);
-    if (found == names.end()) {
-      throw CLI::ValidationError(flag, fmt::format("must be one of {}, but is \"{}\"", fmt::join(names, ", "), name));
-    }
-    target = static_cast<Enum>(found - names.begin());
-  };
-  command.add_option_function<std::string>(flag, choose, help)->type_name(fmt::to_string(fmt::join(names, "|")));
-}
-
 CLI::Validator positiveNumber() { return numberFrom(1e-300, 1e300, "a number above zero"); }
-
-}  // namespace
 
 CLI::Validator countUpTo(std::uint32_t most) {
   return numberFrom(1U, most, fmt::format("a whole number from 1 to {}", most));

@@ -1,7 +1,10 @@
 // The subcommands of `ranvier`. Each declares its options, and does its work in its callback.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,7 +22,34 @@ struct CommonOptions {
 
 void addCommonOptions(CLI::App& command, CommonOptions& options);
 void addDurationOption(CLI::App& command, std::optional<double>& duration);
+
+template <class Number>
+CLI::Validator numberFrom(Number least, Number most, const std::string& wanted) {
+  const auto check = [=](const std::string& text) {
+    Number value{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const bool valid = error == std::errc() && end == text.data() + text.size() && value >= least && value <= most;
+    return valid ? std::string() : fmt::format("must be {}, but is \"{}\"", wanted, text);
+  };
+  return {check, ""};
+}
+
+// The names are those of the enumerators, in their order.
+template <class Enum>
+void addChoice(CLI::App& command, const std::string& flag, Enum& target, const std::vector<std::string>& names,
+               const std::string& help) {
+  const auto choose = [&target, flag, names](const std::string& name) {
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) {
+      throw CLI::ValidationError(flag, fmt::format("must be one of {}, but is \"{}\"", fmt::join(names, ", "), name));
+    }
+    target = static_cast<Enum>(found - names.begin());
+  };
+  command.add_option_function<std::string>(flag, choose, help)->type_name(fmt::to_string(fmt::join(names, "|")));
+}
+
 CLI::Validator countUpTo(std::uint32_t most);
+CLI::Validator positiveNumber();
 
 void applyOverrides(Network& network, const CommonOptions& options, std::optional<double> duration);
 
@@ -29,5 +59,7 @@ std::string withCommas(std::uint64_t number);
 void addRunCommand(CLI::App& app);
 void addBenchCommand(CLI::App& app);
 void addImportCommand(CLI::App& app);
+void addRecogniserCommands(CLI::App& app);
+void addDrnCommands(CLI::App& app);
 
 }  // namespace ranvier::cli

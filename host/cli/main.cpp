@@ -21,6 +21,8 @@ int runCommand(int argc, char** argv) {
   ranvier::cli::addRunCommand(app);
   ranvier::cli::addImportCommand(app);
   ranvier::cli::addBenchCommand(app);
+  ranvier::cli::addRecogniserCommands(app);
+  ranvier::cli::addDrnCommands(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -28,8 +30,7 @@ int runCommand(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return complain((error.what() + std::string(" (see --help)")).c_str(), kBadInput);
   }
-  return app.get_subcommands().empty() ? complain("a command is needed: run, import or bench (see --help)", kBadInput)
-                                       : 0;
+  return app.get_subcommands().empty() ? complain("a command is needed (see --help)", kBadInput) : 0;
 }
 
 }  // namespace
