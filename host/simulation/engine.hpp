@@ -7,6 +7,7 @@
 #include "common/backend.hpp"
 #include "network/blueprint.hpp"
 #include "ranvier/simulation.hpp"
+#include "simulation/device_choice.hpp"
 
 namespace ranvier {
 
@@ -18,8 +19,6 @@ struct Engine {
   std::unique_ptr<kernels::Circuit> circuit;
   std::unique_ptr<kernels::Trial> trial;
 };
-
-std::uint64_t hostMemoryLimit(const SimulationOptions& options);
 
 // Turns what stopped the building of a network into a MemoryError.
 [[noreturn]] void throwDoesNotFit(const std::bad_alloc& cause, std::uint64_t limit);

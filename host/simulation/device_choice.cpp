@@ -1,0 +1,65 @@
+#include "simulation/device_choice.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cpu/threads.hpp"
+#include "cuda/gpu.hpp"
+#include "simulation/machine.hpp"
+
+namespace ranvier {
+namespace {
+
+using namespace kernels;
+
+constexpr u32 kMostThreads = 1024;
+constexpr std::array kInstructionSetNames{"baseline", "avx2", "avx512"};
+
+u64 limitFor(const SimulationOptions& options, u64 available) {
+  return options.memoryLimit > 0 ? options.memoryLimit : available / 5 * 4;
+}
+
+u32 threadsFor(const SimulationOptions& options, const JobEstimate& job) {
+  if (options.threads > kMostThreads) throw InputError(fmt::format("at most {} threads can be used", kMostThreads));
+  const u32 wanted = options.threads > 0 ? options.threads : std::min(job.usefulThreads, cpu::availableThreads());
+  return std::max(std::min(wanted, job.mostThreads), 1U);
+}
+
+cpu::InstructionSet instructionsFor(const SimulationOptions& options) {
+  if (options.simd == Simd::kAuto) return cpu::bestInstructionSet();
+  const auto wanted = static_cast<cpu::InstructionSet>(static_cast<int>(options.simd) - 1);
+  if (wanted > cpu::bestInstructionSet()) {
+    throw InputError(fmt::format("this processor has no {}", kInstructionSetNames[static_cast<int>(wanted)]));
+  }
+  return wanted;
+}
+
+}  // namespace
+
+u64 hostMemoryLimit(const SimulationOptions& options) { return limitFor(options, availableHostBytes()); }
+
+DeviceChoice chooseDevice(const SimulationOptions& options, const JobEstimate& job) {
+  const u32 threads = threadsFor(options, job);
+  const cpu::InstructionSet instructions = instructionsFor(options);
+  if (options.device == Device::kReference) {
+    return {Device::kReference, "reference", 1, cpu::InstructionSet::kBaseline, hostMemoryLimit(options)};
+  }
+
+  const bool mustUseGpu = options.device == Device::kGpu;
+  if (mustUseGpu || (options.device == Device::kAuto && job.gpuShouldWin && job.gpuShouldWin(threads))) {
+    const gpu::Status status = gpu::probe();
+    if (status.usable) {
+      return {Device::kGpu, fmt::format("gpu ({})", status.description), threads, instructions,
+              limitFor(options, status.freeBytes)};
+    }
+    if (mustUseGpu) throw InputError("there is no GPU to use: " + status.description);
+  }
+  return {Device::kCpu,
+          fmt::format("cpu ({}, {} thread{})", kInstructionSetNames[static_cast<int>(instructions)], threads,
+                      threads == 1 ? "" : "s"),
+          threads, instructions, hostMemoryLimit(options)};
+}
+
+}  // namespace ranvier
