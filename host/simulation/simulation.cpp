@@ -89,6 +89,8 @@ class Simulation::Implementation {
   std::vector<Sample> samples;
 
  private:
+  static constexpr double kBatchSeconds = 0.05;
+
   // Returns how many of the steps it ran.
   Step runBatch(Step wanted) {
     const WallClock::time_point begun = WallClock::now();
@@ -104,17 +106,20 @@ class Simulation::Implementation {
       failure_ = explain(*output_.failure);
       std::rethrow_exception(failure_);
     }
-    if (wanted == batchSteps_) batchSteps_ = steps < wanted ? steps : nextBatchSteps(seconds);
+    if (wanted == batchSteps_) {
+      batchSteps_ = steps < wanted ? steps : batchStepsNear(seconds < kBatchSeconds ? 2 * steps : steps / 2);
+    }
     return steps;
   }
 
   // A batch is over soon enough for an interrupt, and its record stays small even if every neuron fires in every step.
-  Step nextBatchSteps(double seconds) const {
-    constexpr double kSeconds = 0.05;
-    const u64 room = engine.device == Device::kGpu ? 1 << 24 : 1 << 21;
+  Step batchStepsNear(Step wanted) const {
+    const bool onGpu = engine.device == Device::kGpu;
     const u64 inStep = (recordsSpikes_ ? plan.neuronCount : 0) + plan.probes.size();
-    const auto longest = static_cast<Step>(std::clamp<u64>(room / std::max<u64>(inStep, 1), 1, 1 << 14));
-    return std::clamp<Step>(seconds < kSeconds ? 2 * batchSteps_ : batchSteps_ / 2, 1, longest);
+    const u64 longest = std::clamp<u64>((onGpu ? 1 << 24 : 1 << 21) / std::max<u64>(inStep, 1), 1, 1 << 14);
+    // A launch has a price, and no GPU takes long over this much work.
+    const double shortest = onGpu ? std::clamp(0x1p28 / plan.workInStep(), 1.0, 1024.0) : 1;
+    return std::min(std::max(wanted, static_cast<Step>(shortest)), static_cast<Step>(longest));
   }
 
   void record(Step first) {
@@ -160,7 +165,7 @@ class Simulation::Implementation {
 
   bool recordsSpikes_;
   std::vector<u64> recordedCounts_;
-  Step batchSteps_ = 1;
+  Step batchSteps_ = batchStepsNear(1);
   BatchOutput output_;
   std::exception_ptr failure_;
 };

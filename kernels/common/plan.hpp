@@ -201,6 +201,7 @@ struct Plan {
   std::vector<Probe> probes;  // ascending
 
   bool hasKicks() const { return std::ranges::any_of(populations, &PopulationPlan::kicked); }
+  bool learns() const { return !pathways.empty() || !plastic.empty(); }
   u32 sumBytes() const { return wideSums ? 8 : 4; }
 
   // A rough measure of one step for one neuron at a usual firing rate, in neuron updates.

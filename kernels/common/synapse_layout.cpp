@@ -28,16 +28,14 @@ Cover coverDelays(const std::vector<Range>& delays, u32 longestWindow) {
 
 }  // namespace
 
-SynapseLayout::SynapseLayout(const Plan& plan, Range owned, u32 sliceWidth, u32 longestWindow) {
-  format.owned = owned;
+SynapseLayout::SynapseLayout(const Plan& plan, Range owned, Slicing slicing, u32 longestWindow)
+    : format{slicing, owned} {
   format.neuronCount = plan.neuronCount;
   format.channels = plan.channels;
-  format.sliceWidth = sliceWidth;
-  format.sliceCount = divideRoundingUp(owned.size(), sliceWidth);
 
   // Twice the ring must be within reach of 32 bits.
   longestWindow =
-      std::clamp<u32>((1U << 31) / plan.channels / (std::max(sliceWidth, owned.size()) + 32), 1, longestWindow);
+      std::clamp<u32>((1U << 31) / plan.channels / (std::max(format.sliceWidth, owned.size()) + 32), 1, longestWindow);
   u64 leastCost = std::numeric_limits<u64>::max();
   for (u32 window = longestWindow; window > 0; window /= 2) {
     Cover cover = coverDelays(plan.delays, window);
@@ -49,8 +47,8 @@ SynapseLayout::SynapseLayout(const Plan& plan, Range owned, u32 sliceWidth, u32 
   }
   format.lagCount = static_cast<u32>(lags.size());
   format.slotBits = static_cast<u32>(std::bit_width(format.slotCount() - 1));
-  const u32 bits = format.slotBits + static_cast<u32>(std::bit_width(plan.largestWeightCode)) + 1;
-  format.wordBytes = std::max(4U, std::bit_ceil(bits) / 8);
+  wordBits = format.slotBits + static_cast<u32>(std::bit_width(plan.largestWeightCode)) + 1;
+  format.wordBytes = std::max(4U, std::bit_ceil(wordBits) / 8);
 }
 
 double SynapseLayout::expectedConnections(const Plan& plan) const {

@@ -13,14 +13,38 @@ namespace ranvier::kernels {
 
 __extension__ using i128 = __int128;
 
-struct SynapseFormat {
+// Cuts a number of things into slices. Those from `fullSlices` on are one narrower.
+struct Slicing {
+  u32 sliceWidth = 1;
+  u32 sliceCount = 1;
+  u32 fullSlices = 1;
+
+  // The last slice reaches past the end.
+  static Slicing ofWidth(u32 size, u32 width) {
+    return {width, divideRoundingUp(size, width), divideRoundingUp(size, width)};
+  }
+
+  // No more slices than things.
+  static Slicing evenly(u32 size, u32 count) {
+    const u32 width = divideRoundingUp(size, count);
+    return {width, count, size - (width - 1) * count};
+  }
+
+  RANVIER_HD u32 firstOf(u32 slice) const { return slice * sliceWidth - (slice > fullSlices ? slice - fullSlices : 0); }
+  RANVIER_HD Range rangeOf(u32 slice) const { return {firstOf(slice), firstOf(slice + 1)}; }
+
+  RANVIER_HD u32 sliceOf(u32 index) const {
+    if (sliceCount == 1) return 0;
+    return index / sliceWidth < fullSlices ? index / sliceWidth : (index - fullSlices) / (sliceWidth - 1);
+  }
+};
+
+struct SynapseFormat : Slicing {
   Range owned;  // the targets
   u32 neuronCount = 0;
   u32 channels = 1;
   u32 window = 1;
   u32 lagCount = 0;
-  u32 sliceWidth = 1;
-  u32 sliceCount = 1;
   u32 slotBits = 0;
   u32 wordBytes = 4;
 
@@ -55,15 +79,9 @@ RANVIER_HD void withSynapseWord(u32 wordBytes, const Visitor& visit) {
   }
 }
 
-struct SynapseView : SynapseFormat {
+// Which word stands for a connection, and in which segment. A back end adds where segments lie.
+struct SynapseRules : SynapseFormat {
   const u32* lags = nullptr;  // ascending
-  u64* starts = nullptr;      // of each segment, and the end of the last
-  std::byte* words = nullptr;
-
-  template <class Word>
-  RANVIER_HD Word* wordsAs() const {
-    return reinterpret_cast<Word*>(words);
-  }
 
   // Building draws every unit twice. The first pass calls count(segment) for each connection.
   template <class Stream = RandomStream, class Count>
@@ -90,50 +108,44 @@ struct SynapseView : SynapseFormat {
       const u32 target = c.post - owned.begin;
       const u32 slice = sliceOf(target);
       const u32 channel = channels == 1 ? 0 : channelOf(c.weight, plan.populationOf(c.post).channels);
-      const u32 slot = ((c.delay - lags[lagIndex]) * channels + channel - slice) * sliceWidth + target;
+      const u32 slot = ((c.delay - lags[lagIndex]) * channels + channel) * sliceWidth + (target - firstOf(slice));
       store(segmentOf(lagIndex, c.pre, slice),
-            static_cast<Word>(weightStep.divide(c.weight)) << slotBits | static_cast<Word>(slot));
+            static_cast<Word>(static_cast<Word>(weightStep.divide(c.weight)) << slotBits | static_cast<Word>(slot)));
     });
     return raisedDelays;
   }
 
-  // Calls visit(arrival, channel, target, weight) for each weight of a past spike that waits in the ring of inputs
-  // when step `now` begins. Targets count from the first owned one.
-  template <class Visitor>
-  RANVIER_HD void forEachWaiting(const PlanView& plan, SpikeEvent spike, Step now, Visitor visit) const {
-    const i64 weightStep = plan.populationOf(spike.neuron).weightStep;
-    for (u32 lagIndex = 0; lagIndex < lagCount; ++lagIndex) {
-      const Step read = spike.step + lags[lagIndex];
-      if (read >= now || read + window <= now) continue;
-      for (u32 slice = 0; slice < sliceCount; ++slice) {
-        const u64 segment = segmentOf(lagIndex, spike.neuron, slice);
-        withSynapseWord(wordBytes, [&](auto type) {
-          for (u64 i = starts[segment]; i < starts[segment + 1]; ++i) {
-            const auto word = wordsAs<decltype(type)>()[i];
-            const u32 lane = slotOf(word) / sliceWidth;
-            const Step arrival = read + lane / channels;
-            if (arrival < now) continue;
-            visit(arrival, lane % channels, slice * sliceWidth + slotOf(word) % sliceWidth, codeOf(word) * weightStep);
-          }
-        });
-      }
-    }
-  }
-
  private:
-  RANVIER_HD u32 sliceOf(u32 target) const { return sliceCount == 1 ? 0 : target / sliceWidth; }
-
   RANVIER_HD u32 lagIndexOf(u32 delay) const {
     return countLeading(lagCount - 1, [&](u32 i) { return lags[i + 1] <= delay; });
   }
 };
 
+// Calls visit(arrival, channel, place in the slice, weight) for each weight of a past spike that waits in a slice's
+// ring of inputs when step `now` begins.
+template <class View, class Visitor>
+RANVIER_HD void forEachWaiting(const View& view, const PlanView& plan, SpikeEvent spike, u32 slice, Step now,
+                               Visitor visit) {
+  const i64 weightStep = plan.populationOf(spike.neuron).weightStep;
+  for (u32 lagIndex = 0; lagIndex < view.lagCount; ++lagIndex) {
+    const Step read = spike.step + view.lags[lagIndex];
+    if (read >= now || read + view.window <= now) continue;
+    view.forEachWord(view.segmentOf(lagIndex, spike.neuron, slice), [&](auto word) {
+      const u32 lane = view.slotOf(word) / view.sliceWidth;
+      const Step arrival = read + lane / view.channels;
+      if (arrival < now) return;
+      visit(arrival, lane % view.channels, view.slotOf(word) % view.sliceWidth, view.codeOf(word) * weightStep);
+    });
+  }
+}
+
 struct SynapseLayout {
   SynapseFormat format;
   std::vector<u32> lags;
+  u32 wordBits = 0;  // that a synapse needs
 
   // Weighs the length of the input ring against the number of lags.
-  SynapseLayout(const Plan& plan, Range owned, u32 sliceWidth, u32 longestWindow = kLongestWindow);
+  SynapseLayout(const Plan& plan, Range owned, Slicing slicing, u32 longestWindow = kLongestWindow);
 
   double expectedConnections(const Plan& plan) const;
   double meanSegment(const Plan& plan) const;

@@ -42,11 +42,9 @@ enum class Outcome : u8 { kQuiet, kFired, kBroken };
 
 // Completes the step of a neuron that crossed its threshold or was forced.
 template <class Model>
-RANVIER_HD Outcome fireNeuron(const typename Model::Constants& constants, const NeuronView& neurons, u32 neuron,
-                              NeuronState& state) {
+RANVIER_HD Outcome fireNeuron(const typename Model::Constants& constants, NeuronState& state) {
   if (isBroken<Model>(state)) return Outcome::kBroken;
   Model::fire(constants, state);
-  ++neurons.spikeCounts[neuron];
   return Outcome::kFired;
 }
 
@@ -79,28 +77,42 @@ struct Gathered {
 };
 
 // The whole step of one neuron.
-RANVIER_HD inline Outcome updateNeuron(const PlanView& plan, const NeuronView& neurons, u32 trial, u32 neuron,
-                                       const Gathered& gathered, Step step) {
-  const PopulationPlan& population = plan.populationOf(neuron);
-  const u32 noiseWord = population.noisy ? plan.noiseWords(trial, neuron, step).word(neuron % 4) : 0;
-  return withModel(population.model, [&](auto model) {
-    using Model = decltype(model);
-    const auto& constants = plan.constantsOf<Model>(population, neuron);
-    NeuronInput input{.current = neurons.current[neuron]};
+template <class Model>
+class NeuronStepper {
+ public:
+  RANVIER_HD NeuronStepper(const PlanView& plan, const PopulationPlan& population, u32 trial, u32 neuron,
+                           double current)
+      : plan_(plan),
+        constants_(plan.constantsOf<Model>(population, neuron)),
+        current_(current),
+        trial_(trial),
+        neuron_(neuron),
+        noisy_(population.noisy),
+        kicked_(population.kicked) {}
+
+  RANVIER_HD Outcome step(NeuronState& state, const Gathered& gathered, Step step) const {
+    NeuronInput input{.current = current_};
     for (u32 i = 0; i < Model::kChannels; ++i) input.sums[i] = static_cast<double>(gathered.sums[i]);
-    if (population.noisy || population.kicked) {
-      input.jump = jumpOf<Model>(constants, gathered.kicks, population.noisy, noiseWord, step);
+    if (Model::kContinuous && (noisy_ || kicked_)) {
+      const u32 noiseWord = noisy_ ? plan_.noiseWords(trial_, neuron_, step).word(neuron_ % 4) : 0;
+      input.jump = jumpOf<Model>(constants_, gathered.kicks, noisy_, noiseWord, step);
     }
-    NeuronState state = neurons.load<Model>(neuron);
     if (flushesBefore(step)) {
       for (int v = 0; v < Model::kVariables; ++v) state.variables[v] = math::flushTiny(state.variables[v]);
     }
-    const bool fires = stepNeuron<Model>(constants, state, input, step == 0) || gathered.forced;
-    const Outcome outcome = fires ? fireNeuron<Model>(constants, neurons, neuron, state) : Outcome::kQuiet;
-    neurons.store<Model>(neuron, state);
-    return outcome;
-  });
-}
+    const bool fires = stepNeuron<Model>(constants_, state, input, step == 0) || gathered.forced;
+    return fires ? fireNeuron<Model>(constants_, state) : Outcome::kQuiet;
+  }
+
+ private:
+  const PlanView& plan_;
+  const typename Model::Constants& constants_;
+  double current_;
+  u32 trial_;
+  u32 neuron_;
+  bool noisy_;
+  bool kicked_;
+};
 
 RANVIER_HD inline double readProbe(const PlanView& plan, const NeuronView& neurons, Probe probe) {
   const PopulationPlan& population = plan.populationOf(probe.neuron);

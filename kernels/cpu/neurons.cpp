@@ -128,7 +128,8 @@ std::optional<u32> Neurons::fireMarked(const Run& run, const Inputs& inputs, std
     firing[neuron - owned_.begin] = 0;
     NeuronState state = state_.load<Model>(neuron);
     const auto& constants = plan_.constantsOf<Model>(*run.population, neuron);
-    if (fireNeuron<Model>(constants, state_, neuron, state) == Outcome::kBroken) return neuron;
+    if (fireNeuron<Model>(constants, state) == Outcome::kBroken) return neuron;
+    ++state_.spikeCounts[neuron];
     state_.store<Model>(neuron, state);
   }
   return std::nullopt;

@@ -48,11 +48,10 @@ Shard::Shard(SharedState& shared, u32 index, const ShardWiring& wiring, const Tr
     pathways_.push_back(endsHere ? Pathway::start(setup, state.dynamic[i], shared.spikes, state.step) : nullptr);
   }
   for (const SpikeEvent spike : state.recentSpikes) {
-    wiring.synapses.view().forEachWaiting(plan_, spike, state.step,
-                                          [&](Step arrival, u32 channel, u32 target, i64 weight) {
-                                            inputs_.add(arrival, channel, target, weight);
-                                            ++sent_;
-                                          });
+    wiring.synapses.forEachWaiting(spike, state.step, [&](Step arrival, u32 channel, u32 target, i64 weight) {
+      inputs_.add(arrival, channel, target, weight);
+      ++sent_;
+    });
   }
 }
 
@@ -126,7 +125,7 @@ void Shard::record(Step step) {
 u64 Shard::synapticEvents(std::span<const SpikeEvent> recent, Step now) const {
   u64 waiting = 0;
   for (const SpikeEvent spike : recent) {
-    wiring_.synapses.view().forEachWaiting(plan_, spike, now, [&](auto...) { ++waiting; });
+    wiring_.synapses.forEachWaiting(spike, now, [&](auto...) { ++waiting; });
   }
   return sent_ - waiting;
 }

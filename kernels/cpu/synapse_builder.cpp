@@ -14,7 +14,7 @@ template <class Stream>
 class Builder {
  public:
   Builder(const Plan& plan, const SynapseLayout& layout, MemoryBudget& budget)
-      : plan_(plan), view_(plan.view()), budget_(budget), whole_{layout.format, layout.lags.data()} {}
+      : plan_(plan), view_(plan.view()), budget_(budget), whole_{{layout.format, layout.lags.data()}} {}
 
   BuiltSynapses build() {
     built_.starts = HostArray<u64>(budget_, whole_.segmentCount() + 1);

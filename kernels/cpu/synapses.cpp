@@ -10,18 +10,18 @@ SynapseLayout Synapses::chooseLayout(const Plan& plan, Range owned) {
   constexpr double kShortestSegment = 16;
   const u32 whole = std::bit_ceil(owned.size());
   for (u32 width = whole; width > 0; width /= 2) {
-    SynapseLayout layout(plan, owned, width);
+    SynapseLayout layout(plan, owned, Slicing::ofWidth(owned.size(), width));
     if (width < whole && layout.meanSegment(plan) < kShortestSegment) break;
     if (layout.format.wordBytes == 4) return layout;
   }
-  return {plan, owned, whole};
+  return {plan, owned, Slicing::ofWidth(owned.size(), whole)};
 }
 
 Synapses::Synapses(const Plan& plan, Range owned, InstructionSet instructions, MemoryBudget& budget)
     : plan_(plan.view()),
       layout_(chooseLayout(plan, owned)),
       built_(buildSynapses(plan, layout_, instructions, budget)),
-      view_{layout_.format, layout_.lags.data(), built_.starts.data(), built_.words.data()} {}
+      view_{{layout_.format, layout_.lags.data()}, built_.starts.data(), built_.words.data()} {}
 
 // Places and weights are unpacked in vectors, and added in a loop of their own.
 template <class Word, class Sum>

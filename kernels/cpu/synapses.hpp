@@ -18,6 +18,18 @@ class Synapses {
   Synapses(const Plan& plan, Range owned, InstructionSet instructions, MemoryBudget& budget);
 
   const SynapseView& view() const { return view_; }
+
+  // Calls visit(arrival, channel, target, weight) for each weight of a past spike that waits in the ring of inputs when
+  // step `now` begins. Targets count from the first owned one.
+  template <class Visitor>
+  void forEachWaiting(SpikeEvent spike, Step now, Visitor visit) const {
+    for (u32 slice = 0; slice < view_.sliceCount; ++slice) {
+      kernels::forEachWaiting(view_, plan_, spike, slice, now, [&](Step arrival, u32 channel, u32 place, i64 weight) {
+        visit(arrival, channel, view_.firstOf(slice) + place, weight);
+      });
+    }
+  }
+
   WiringCounts counts() const { return built_.counts; }
 
   // Reads the rows that fall due in `step` into the ring of inputs, and returns their number of synapses.

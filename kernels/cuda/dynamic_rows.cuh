@@ -6,15 +6,6 @@
 
 namespace ranvier::kernels::gpu {
 
-__device__ inline u32 lane() { return threadIdx.x % kWarp; }
-
-// Neighbouring warps lie in different blocks, so that a little work still reaches all multiprocessors.
-__device__ inline u32 warpInGrid() { return threadIdx.x / kWarp * gridDim.x + blockIdx.x; }
-__device__ inline u32 warpsInGrid() { return gridDim.x * (blockDim.x / kWarp); }
-
-// How many lanes before this one are in `mask`.
-__device__ inline u32 rankIn(u32 mask) { return __popc(mask & ((1U << lane()) - 1)); }
-
 struct ActiveRow {
   const PathwayPlan& pathway;
   u32 pathwayIndex;
@@ -22,11 +13,12 @@ struct ActiveRow {
   DynamicRow& row;
 };
 
-// Shares out among the warps the rows that deliver in `step`. `head` is where that step's own spikes begin in the log.
+// Shares out among the warps the rows that deliver in `step`. The spikes of the horizon before it lie from `first` to
+// `head`.
 template <class Visitor>
-__device__ void forEachActiveRow(const CircuitView& circuit, const TrialView& trial, Step step, u64 head,
+__device__ void forEachActiveRow(const CircuitView& circuit, const TrialView& trial, Step step, u64 first, u64 head,
                                  Visitor visit) {
-  for (u64 i = trial.log.spanOf(step - circuit.longestHorizon).begin + warpInGrid(); i < head; i += warpsInGrid()) {
+  for (u64 i = first + warpInGrid(); i < head; i += warpsInGrid()) {
     const SpikeLogView::Entry spike = trial.log.at(i);
     const u32 delay = static_cast<u32>(step) - spike.step;
     const u32 population = circuit.plan.populationIndex[spike.neuron];
@@ -62,6 +54,24 @@ __device__ u32 purgeRow(const TrialView& trial, DynamicCodec<Word> codec, const 
   }
   if (lane() == 0 && kept != row.size) place.size = kept;
   return kept;
+}
+
+// Returns this thread's share of the number of deliveries.
+__device__ inline u64 deliverDynamic(const CircuitView& circuit, const TrialView& trial, Step step, u64 first,
+                                     u64 head) {
+  u64 delivered = 0;
+  forEachActiveRow(circuit, trial, step, first, head, [&](const ActiveRow& active) {
+    trial.dynamic.withCodec([&](auto codec) {
+      const i64 unit = active.pathway.unit;
+      const u32 living = purgeRow(trial, codec, active.pathway, active.row, [&](u32 post, i64 weight) {
+        atomicAddTo(&trial.dynamicSum(post, active.pathway.channel), weight * unit);
+      });
+      if (lane() == 0) delivered += living;
+    });
+  });
+  const u32 words = divideRoundingUp(circuit.plan.neuronCount, 32U);
+  for (u32 i = blockIdx.x * blockDim.x + threadIdx.x; i < words; i += gridDim.x * blockDim.x) trial.firedBits[i] = 0;
+  return delivered;
 }
 
 // The targets for which a row may be a cause: those permitted to its source, or else all that fired.
@@ -173,12 +183,12 @@ __device__ bool learnRow(const TrialView& trial, DynamicCodec<Word> codec, const
 // The learning of one step. With `onlyStarved` it takes up the rows that found no room before.
 __device__ inline void learn(const CircuitView& circuit, const TrialView& trial, Step step, SpikeLogView::Span fired,
                              bool onlyStarved) {
-  forEachActiveRow(circuit, trial, step, fired.begin, [&](const ActiveRow& active) {
+  const u64 first = trial.log.spanOf(step - circuit.longestHorizon).begin;
+  forEachActiveRow(circuit, trial, step, first, fired.begin, [&](const ActiveRow& active) {
     if (onlyStarved && active.row.wanted == 0) return;
     trial.dynamic.withCodec([&](auto codec) {
       if (learnRow(trial, codec, active, Candidates(circuit, trial, active, fired)) || lane() != 0) return;
-      trial.progress->starved = 1;
-      trial.progress->halt = step + 1;
+      trial.progress->starved = step + 1;
     });
   });
 }

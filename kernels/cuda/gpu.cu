@@ -20,17 +20,18 @@ struct VisitWaiting {
   std::byte* ring;
   bool wideSums;
 
-  __device__ void operator()(u64 i) const {
-    const SynapseView& synapses = circuit.synapses;
-    const SpikeLogView::Entry entry = log.at(position + i);
+  // One index for each slice of each spike.
+  __device__ void operator()(u64 index) const {
+    const CellView& synapses = circuit.synapses;
+    const SpikeLogView::Entry entry = log.at(position + index / synapses.sliceCount);
     const SpikeEvent spike{now - (static_cast<u32>(now) - entry.step), entry.neuron};
+    const auto slice = static_cast<u32>(index % synapses.sliceCount);
     u64 count = 0;
-    synapses.forEachWaiting(circuit.plan, spike, now, [&](Step arrival, u32 channel, u32 target, i64 weight) {
+    forEachWaiting(synapses, circuit.plan, spike, slice, now, [&](Step arrival, u32 channel, u32 place, i64 weight) {
       ++count;
       if (ring == nullptr) return;
-      const u64 lane = static_cast<u64>(arrival % synapses.window) * synapses.channels + channel;
-      const u64 slot = target / synapses.sliceWidth * synapses.slotCount() + lane * synapses.sliceWidth +
-                       target % synapses.sliceWidth;
+      const u64 lane = static_cast<u64>(arrival % circuit.ringSteps) * synapses.channels + channel;
+      const u64 slot = u64{slice} * circuit.ringSlots + lane * synapses.sliceWidth + place;
       if (wideSums) {
         atomicAddTo(reinterpret_cast<i64*>(ring) + slot, weight);
       } else {
@@ -57,14 +58,15 @@ class GpuTrial final : public Trial {
       : Trial(plan, state.trial),
         wiring_(wiring),
         budget_(budget),
-        ring_(budget, wiring.view().synapses.slotCount() * wiring.view().synapses.sliceCount * plan.sumBytes()),
-        dynamicSums_(budget, plan.pathways.empty() && plan.plastic.empty() ? 0 : u64{plan.channels} * plan.neuronCount),
-        kicks_(budget, plan.hasKicks() ? plan.neuronCount : 0),
+        ring_(budget, u64{wiring.view().ringSlots} * wiring.view().synapses.sliceCount * plan.sumBytes()),
+        dynamicSums_(budget, plan.learns() ? u64{plan.channels} * plan.neuronCount : 0),
+        kicks_(budget, u64{plan.neuronCount} * wiring.view().sizes.kicks),
         forced_(budget, plan.neuronCount),
         firedBits_(budget, divideRoundingUp(plan.neuronCount, 32U)),
         counter_(budget, 1),
         progressOnDevice_(budget, 1),
-        log_(plan, state, budget),
+        bulletins_(budget, kBulletins),
+        log_(plan, wiring.view().longestRound, state, budget),
         dynamic_(plan, wiring, budget, state),
         progress_{.step = state.step},
         nextSweep_(state.step + dynamic_.sweepInterval()) {
@@ -85,15 +87,16 @@ class GpuTrial final : public Trial {
     };
     try {
       readings_.ensure(budget_, samplesUntil(first + batch.steps));
-      LaunchView launch{.batchFirst = first,
-                        .recordSpikes = batch.recordSpikes,
-                        .probeInterval = batch.probeInterval,
-                        .readings = readings_.data()};
+      LaunchView launch{.batchFirst = first, .probeInterval = batch.probeInterval, .readings = readings_.data()};
       uploadEvents(batch, launch);
-      while (progress_.step < first + batch.steps && !output.failure) runLaunch(first + batch.steps, launch, output);
+      while (progress_.step < first + batch.steps && !output.failure) {
+        runLaunch(first + batch.steps, batch.recordSpikes, launch, output);
+      }
     } catch (const std::bad_alloc&) {
-      progress_.step -= progress_.starved;
-      output.failure = Failure{progress_.step, Failure::Kind::kOutOfMemory};
+      output.failure = Failure{progress_.step - (progress_.starved != 0 ? 1 : 0), Failure::Kind::kOutOfMemory};
+    }
+    if (output.failure) {
+      progress_.step = output.failure->step;
       std::erase_if(output.spikes, [&](SpikeEvent spike) { return spike.step >= progress_.step; });
     }
     output.readings.resize(samplesUntil(progress_.step));
@@ -132,13 +135,14 @@ class GpuTrial final : public Trial {
             log_.view(),
             dynamic_.view(),
             plasticView_,
-            progressOnDevice_.data()};
+            progressOnDevice_.data(),
+            bulletins_.data()};
   }
 
   u64 visitWaiting(std::byte* ring) const {
     const u64 position = log_.positionOf(step() - plan_.history);
     check(cudaMemset(counter_.data(), 0, sizeof(u64)));
-    forEachIndex(log_.positionOf(step()) - position,
+    forEachIndex((log_.positionOf(step()) - position) * wiring_.view().synapses.sliceCount,
                  VisitWaiting{wiring_.view(), log_.view(), position, step(), counter_.data(), ring, plan_.wideSums});
     return downloadOne(counter_.data());
   }
@@ -157,7 +161,7 @@ class GpuTrial final : public Trial {
   }
 
   // Runs as far towards `end` as one launch gets, and mends what stopped it.
-  void runLaunch(Step end, LaunchView launch, BatchOutput& output) {
+  void runLaunch(Step end, bool recordSpikes, LaunchView launch, BatchOutput& output) {
     launch.first = progress_.step;
     if (launch.first == nextSweep_) {
       dynamic_.sweep(view());
@@ -167,15 +171,18 @@ class GpuTrial final : public Trial {
     for (const PlasticPlan& own : plan_.plastic) {
       if (own.learns) launch.end = std::min(launch.end, launch.first + (own.epoch - own.timeOf(launch.first)));
     }
-    const u64 position = launch.recordSpikes ? log_.positionOf(launch.first) : 0;
+    launch.ringIsEmpty = launch.first == 0;
+    launch.recordedFrom = recordSpikes ? log_.positionOf(launch.first) : ~u64{0};
     upload(progressOnDevice_.data(), &progress_, 1);
+    check(cudaMemsetAsync(bulletins_.data(), 0, kBulletins * sizeof(Bulletin)));
     runSteps(plan_, wiring_, view(), launch);
     progress_ = downloadOne(progressOnDevice_.data());
 
     if (progress_.step == launch.end) endEpochs(plan_, wiring_, view(), launch.end - 1);
-    if (launch.recordSpikes) log_.read(position, launch.first, progress_.step, output.spikes);
-    if (progress_.brokenNeuron != kNoNeuron) {
-      output.failure = Failure{progress_.step, Failure::Kind::kNotANumber, progress_.brokenNeuron};
+    if (recordSpikes) log_.read(launch.recordedFrom, launch.first, progress_.step, output.spikes);
+    if (const u64 broken = progress_.firstBroken; broken != Progress::kNoneBroken) {
+      output.failure =
+          Failure{launch.first + static_cast<Step>(broken >> 32), Failure::Kind::kNotANumber, static_cast<u32>(broken)};
     } else if (progress_.starved != 0) {
       dynamic_.repack();
       finishLearning(wiring_, view(), progress_.step - 1);
@@ -194,10 +201,11 @@ class GpuTrial final : public Trial {
   DeviceArray<std::byte> ring_;
   DeviceArray<i64> dynamicSums_;
   DeviceArray<i64> kicks_;
-  DeviceArray<u8> forced_;
+  DeviceArray<u32> forced_;
   DeviceArray<u32> firedBits_;
   DeviceArray<u64> counter_;
   DeviceArray<Progress> progressOnDevice_;
+  DeviceArray<Bulletin> bulletins_;
   SpikeLog log_;
   DynamicStore dynamic_;
   Progress progress_;

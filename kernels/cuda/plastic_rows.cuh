@@ -2,32 +2,33 @@
 // a later phase than the one that reads it.
 #pragma once
 
-#include "cuda/dynamic_rows.cuh"
+#include "cuda/spike_exchange.cuh"
 
 namespace ranvier::kernels::gpu {
 
 // Shares out among `workers` the rows that deliver in `step`, each in `parts`, and calls visit(row, part).
 template <class Visitor>
-__device__ void forEachArrivingRow(const PlasticView& view, const PlasticPlan& plan, const SpikeLogView& log, Step step,
-                                   u32 worker, u32 workers, u32 parts, Visitor visit) {
-  const u64 first = log.spanOf(step - (plan.delays.end - 1)).begin;
-  const SpikeLogView::Span newest = log.spanOf(step - plan.delays.begin);
-  for (u64 item = worker; item < (newest.begin + newest.count - first) * parts; item += workers) {
-    const SpikeLogView::Entry spike = log.at(first + (item >> (__ffs(static_cast<int>(parts)) - 1)));
+__device__ void forEachArrivingRow(const PlasticView& view, const PlasticPlan& plan, const SpikeExchange& spikes,
+                                   Step step, u32 worker, u32 workers, u32 parts, Visitor visit) {
+  const u64 first = spikes.beginOf(step - (plan.delays.end - 1));
+  const u64 items = (spikes.endOf(step - plan.delays.begin) - first) * parts;
+  for (u64 item = worker; item < items; item += workers) {
+    const SpikeLogView::Entry spike = spikes.at(first + (item >> (__ffs(static_cast<int>(parts)) - 1)));
     const u64 row = view.findRow(spike.neuron, static_cast<u32>(step) - spike.step);
     if (row != PlasticView::kNoRow) visit(row, static_cast<u32>(item) & (parts - 1));
   }
 }
 
 // Returns this thread's share of the number of deliveries.
-__device__ inline u64 deliverPlastic(const CircuitView& circuit, const TrialView& trial, Step step) {
+__device__ inline u64 deliverPlastic(const CircuitView& circuit, const TrialView& trial, const SpikeExchange& spikes,
+                                     Step step) {
   const PlasticTables& tables = circuit.plan.plastic;
   u64 delivered = 0;
   for (u32 index = 0; index < tables.planCount; ++index) {
     const PlasticPlan& plan = tables.plans[index];
     const PlasticView view(tables, plan, trial.plastic);
     const u32 parts = 1U << (31 - __clz(static_cast<int>(plan.meanRow / kWarp | 1)));
-    forEachArrivingRow(view, plan, trial.log, step, warpInGrid(), warpsInGrid(), parts, [&](u64 row, u32 part) {
+    forEachArrivingRow(view, plan, spikes, step, warpInGrid(), warpsInGrid(), parts, [&](u64 row, u32 part) {
       const PlasticView::Arrival arrival = view.arrive(row, step);
       const u64 end = tables.rows[row + 1].first;
       for (u64 i = tables.rows[row].first + (part * kWarp + lane()); i < end; i += u64{parts} * kWarp, ++delivered) {
@@ -39,11 +40,12 @@ __device__ inline u64 deliverPlastic(const CircuitView& circuit, const TrialView
   return delivered;
 }
 
-__device__ inline void storePlasticRows(const CircuitView& circuit, const TrialView& trial, Step step) {
+__device__ inline void storePlasticRows(const CircuitView& circuit, const TrialView& trial, const SpikeExchange& spikes,
+                                        Step step) {
   const PlasticTables& tables = circuit.plan.plastic;
   for (u32 index = 0; index < tables.planCount; ++index) {
     const PlasticView view(tables, tables.plans[index], trial.plastic);
-    forEachArrivingRow(view, tables.plans[index], trial.log, step, blockIdx.x * blockDim.x + threadIdx.x,
+    forEachArrivingRow(view, tables.plans[index], spikes, step, blockIdx.x * blockDim.x + threadIdx.x,
                        gridDim.x * blockDim.x, 1,
                        [&](u64 row, u32 /*part*/) { trial.plastic.rows[row] = view.arrive(row, step).after; });
   }

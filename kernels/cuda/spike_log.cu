@@ -30,11 +30,12 @@ struct MoveEntry {
 
 }  // namespace
 
-SpikeLog::SpikeLog(const Plan& plan, const TrialState& state, MemoryBudget& budget)
+SpikeLog::SpikeLog(const Plan& plan, u32 longestRound, const TrialState& state, MemoryBudget& budget)
     : plan_(plan),
+      longestRound_(longestRound),
       budget_(budget),
-      // Blocks may be a step apart, and each step prepares the span of the next.
-      spans_(budget, std::bit_ceil(plan.history + 4)),
+      // Blocks may be a round apart, and each round prepares the span of the next.
+      spans_(budget, std::bit_ceil(plan.history + 4 * longestRound)),
       entries_(budget, capacityFor(state.recentSpikes.size())),
       keys_(budget, entries_.size()) {
   std::vector<SpikeLogView::Span> spans(spans_.size());
@@ -53,7 +54,9 @@ SpikeLog::SpikeLog(const Plan& plan, const TrialState& state, MemoryBudget& budg
   upload(entries_.data(), entries.data(), entries.size());
 }
 
-u64 SpikeLog::capacityFor(u64 held) const { return std::bit_ceil(2 * held + 8 * u64{plan_.neuronCount} + 4096); }
+u64 SpikeLog::capacityFor(u64 held) const {
+  return std::bit_ceil(2 * held + u64{plan_.neuronCount} * (3 * longestRound_ + 5) + 4096);
+}
 
 SpikeLogView SpikeLog::view() const {
   return {entries_.data(), entries_.size() - 1, spans_.data(), static_cast<u32>(spans_.size() - 1)};
@@ -64,10 +67,14 @@ u64 SpikeLog::positionOf(Step step) const { return downloadOne(&view().spanOf(st
 void SpikeLog::read(u64 position, Step first, Step end, std::vector<SpikeEvent>& spikes) const {
   std::vector<u64> keys(positionOf(end) - position);
   if (keys.empty()) return;
-  forEachIndex(keys.size(), MakeKey{view(), position, first, keys_.data()});
+  const Step origin = first - kLongestRound;
+  forEachIndex(keys.size(), MakeKey{view(), position, origin, keys_.data()});
   thrust::sort(thrust::device, keys_.begin(), keys_.begin() + keys.size());
   download(keys.data(), keys_.data(), keys.size());
-  for (const u64 key : keys) spikes.push_back({first + static_cast<Step>(key >> 32), static_cast<u32>(key)});
+  for (const u64 key : keys) {
+    const SpikeEvent spike{origin + static_cast<Step>(key >> 32), static_cast<u32>(key)};
+    if (spike.step >= first) spikes.push_back(spike);
+  }
 }
 
 void SpikeLog::makeRoom(Step step, Step stepsRun) {

@@ -8,14 +8,14 @@ namespace ranvier::kernels::gpu {
 
 class SpikeLog {
  public:
-  SpikeLog(const Plan& plan, const TrialState& state, MemoryBudget& budget);
+  SpikeLog(const Plan& plan, u32 longestRound, const TrialState& state, MemoryBudget& budget);
 
   SpikeLogView view() const;
 
-  // Where the spikes of a recent step, or of the next, begin.
+  // Where the spikes begin of the round that holds a recent step, or the next.
   u64 positionOf(Step step) const;
 
-  // Appends, in order, the spikes from `position` up to step `end`. None of them is older than step `first`.
+  // Appends, in order, the spikes from step `first`, whose position is given, up to step `end`.
   void read(u64 position, Step first, Step end, std::vector<SpikeEvent>& spikes) const;
 
   // After a launch found the log full at `step`: grows it if the ring needs that, or if launches are too short.
@@ -25,6 +25,7 @@ class SpikeLog {
   u64 capacityFor(u64 held) const;
 
   const Plan& plan_;
+  u32 longestRound_;
   MemoryBudget& budget_;
   DeviceArray<SpikeLogView::Span> spans_;
   DeviceArray<SpikeLogView::Entry> entries_;

@@ -2,233 +2,160 @@
 
 #include <cooperative_groups.h>
 
-#include "cuda/plastic_rows.cuh"
+#include "cuda/dynamic_rows.cuh"
+#include "cuda/hardwired_delivery.cuh"
+#include "cuda/own_neurons.cuh"
 
 namespace ranvier::kernels::gpu {
 namespace {
 
-__device__ void syncGrid() {
+// A barrier for all blocks. Between arriving at it and passing it, a thread does work that depends on no other block.
+template <class Work>
+__device__ void syncGrid(Work meanwhile) {
+  const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
+  cooperative_groups::grid_group::arrival_token token{};
   if (gridDim.x == 1) {
     __syncthreads();
   } else {
-    cooperative_groups::this_grid().sync();
+    token = grid.barrier_arrive();
   }
+  meanwhile();
+  if (gridDim.x > 1) grid.barrier_wait(std::move(token));
 }
 
-// One thread's part in the steps of a launch. With kShared, a block delivers to its own neurons alone, in shared
-// memory. Without, any block delivers to any neuron, in global memory.
+__device__ void syncGrid() {
+  syncGrid([] {});
+}
+
+// One thread's part in the rounds of a launch. With kShared, a block delivers to its own neurons alone, in shared
+// memory. Without, any block delivers to any neuron, in global memory. With kLearning, a round is one step.
 template <class Sum, bool kShared, bool kLearning>
 class Stepper {
  public:
-  __device__ Stepper(const CircuitView& circuit, const TrialView& trial, const LaunchView& launch, Sum* ring)
+  __device__ Stepper(const CircuitView& circuit, const TrialView& trial, const LaunchView& launch, Workspace& workspace,
+                     Arrival<Sum>* arrivals, Sum* sums)
       : circuit_(circuit),
         trial_(trial),
         launch_(launch),
-        ring_(ring),
-        owned_(Range{blockIdx.x * circuit.blockWidth, (blockIdx.x + 1) * circuit.blockWidth}.overlap(
-            {0, circuit.plan.neuronCount})),
-        step_(launch.first),
-        position_(static_cast<u32>(launch.first % circuit.synapses.window)),
-        head_(trial.log.spanOf(launch.first).begin) {}
+        workspace_(workspace),
+        arrivals_(arrivals),
+        ring_(circuit, sums, kShared ? circuit.owned().begin : 0),
+        neurons_(circuit, trial, launch, workspace, ring_),
+        spikes_(circuit, trial, launch.first, workspace.lastRound) {}
 
   __device__ void run() {
-    const u64 firstHead = head_;
-    while (step_ < launch_.end && logHasRoom(firstHead)) {
-      if (isLeader()) trial_.log.spanOf(step_ + 1).count = 0;
-      deliverHardwired();
-      if (hasPathways()) deliverDynamic();
-      if constexpr (kLearning) sent_ += deliverPlastic(circuit_, trial_, step_);
-      applyEvents();
-      if constexpr (kShared && !kLearning) {
-        __syncthreads();
-      } else {
-        syncGrid();
-      }
-      updateNeurons();
-      if constexpr (kLearning) storePlasticRows(circuit_, trial_, step_);
-      syncGrid();
-      if (halted(step_) && trial_.progress->brokenNeuron != kNoNeuron) break;
+    Round round = roundAfter({launch_.first, 0, static_cast<u32>(launch_.first % circuit_.ringSteps)});
+    if constexpr (!kLearning) neurons_.stimulate(round);
+    while (round.length > 0) {
+      if constexpr (kLearning) neurons_.stimulate(round);
+      deliver(round);
+      neurons_.update(round, spikes_);
+      if constexpr (kLearning) storePlasticRows(circuit_, trial_, spikes_, round.first);
 
-      const SpikeLogView::Span fired{head_, trial_.log.spanOf(step_).count};
-      head_ += fired.count;
-      if (isLeader()) trial_.log.spanOf(step_ + 1).begin = head_;
-      readProbes();
-      if (hasPathways()) {
-        learn(circuit_, trial_, step_, fired, false);
-        syncGrid();
-      }
-      position_ = position_ + 1 == circuit_.synapses.window ? 0 : position_ + 1;
-      ++step_;
-      if (hasPathways() && halted(step_ - 1)) break;
+      Round next = roundAfter(round);
+      syncGrid([&] {
+        if constexpr (!kLearning) neurons_.stimulate(next);
+      });
+      if (!close(round)) next.length = 0;
+      round = next;
     }
-    if (isLeader()) trial_.progress->step = step_;
+    if (blockIdx.x == 0 && threadIdx.x == 0) trial_.progress->step = round.first;
     if (sent_ > 0) atomicAddTo(&trial_.progress->sent, sent_);
   }
 
  private:
-  __device__ static bool isLeader() { return blockIdx.x == 0 && threadIdx.x == 0; }
-
   __device__ bool hasPathways() const { return kLearning && circuit_.longestHorizon > 0; }
 
-  __device__ bool halted(Step step) const { return trial_.progress->halt == step + 1; }
-
-  __device__ bool logHasRoom(u64 firstHead) const {
-    const u64 oldest = trial_.log.spanOf(step_ - circuit_.history).begin;
-    const u64 needed = launch_.recordSpikes && firstHead < oldest ? firstHead : oldest;
-    return head_ - needed + circuit_.plan.neuronCount <= trial_.log.mask;
+  // It ends with a step that is sampled and before one that has events, and is empty if the launch must end.
+  __device__ Round roundAfter(const Round& last) {
+    Round round{last.end(), 0, ring_.positionOf(last, last.length)};
+    if (round.first == launch_.end || !logHasRoom(last)) return round;
+    Step end = std::min(launch_.end, round.first + (kLearning ? 1 : circuit_.longestRound));
+    if (!kLearning && circuit_.probeCount > 0) {
+      end = std::min(end, divideRoundingUp(round.first, launch_.probeInterval) * launch_.probeInterval + 1);
+    }
+    round.length = static_cast<u32>(end - round.first);
+    if (!kLearning && launch_.eventStarts != nullptr) {
+      const u64* const starts = launch_.eventStarts + (round.first + 1 - launch_.batchFirst);
+      round.length = 1 + countLeading(round.length - 1, [&](u32 i) { return starts[i + 1] == starts[0]; });
+    }
+    return round;
   }
 
-  __device__ Sum& sumOf(u32 neuron, u32 channel) const {
-    const SynapseView& synapses = circuit_.synapses;
-    return ring_[(position_ * synapses.channels + channel) * synapses.sliceWidth + neuron -
-                 (kShared ? owned_.begin : 0)];
+  // For every neuron to fire in every step of this round and the next. It is asked once in each round.
+  __device__ bool logHasRoom(const Round& round) {
+    const u32 logged = spikes_.lastRound().count;
+    if (logged < logToSpare_) {
+      logToSpare_ -= logged;
+      return true;
+    }
+    const u64 end = spikes_.head() + 2 * u64{circuit_.plan.neuronCount} * circuit_.longestRound;
+    const u64 oldest = spikes_.beginOf(round.first - circuit_.history);
+    const u64 limit = std::min(oldest, launch_.recordedFrom) + trial_.log.mask;
+    if (end > limit) return false;
+    logToSpare_ = static_cast<u32>(std::min<u64>(limit - end, ~0U));
+    return true;
   }
 
-  __device__ void deliverHardwired() {
-    const SynapseView& synapses = circuit_.synapses;
-    const u32 groupSize = circuit_.groupSize;
-    const u32 member = threadIdx.x & (groupSize - 1);
-    const u32 groupShift = __ffs(static_cast<int>(groupSize)) - 1;
-    const u32 groups = (blockDim.x >> groupShift) * (kShared ? 1 : gridDim.x);
-    const u32 group = kShared ? threadIdx.x >> groupShift : (threadIdx.x >> groupShift) * gridDim.x + blockIdx.x;
-    const auto slots = static_cast<u32>(synapses.slotCount());
-    const u32 turn = position_ * synapses.channels * synapses.sliceWidth;
-
-    for (u32 lagIndex = 0; lagIndex < synapses.lagCount; ++lagIndex) {
-      const SpikeLogView::Span due = trial_.log.spanOf(step_ - synapses.lags[lagIndex]);
-      for (u32 k = group; k < due.count; k += groups) {
-        const u32 pre = trial_.log.at(due.begin + k).neuron;
-        const u64* const starts = synapses.starts + synapses.segmentOf(lagIndex, pre, kShared ? blockIdx.x : 0);
-        const u64 first = starts[0];
-        const u64 length = starts[1] - first;
-        const i64 weightStep = circuit_.plan.populationOf(pre).weightStep;
-        if (member == 0) sent_ += length;
-        withSynapseWord(synapses.wordBytes, [&](auto type) {
-          const auto* const words = synapses.wordsAs<decltype(type)>() + first;
-          for (u64 i = member; i < length; i += groupSize) {
-            const auto word = words[i];
-            const u32 slot = turn + synapses.slotOf(word);
-            atomicAddTo(ring_ + (slot < slots ? slot : slot - slots), synapses.codeOf(word) * weightStep);
-          }
-        });
-      }
+  __device__ void deliver(const Round& round) {
+    sent_ += HardwiredDelivery<Sum, kShared>(circuit_, workspace_, arrivals_, ring_).deliver(round, spikes_);
+    if (hasPathways()) {
+      sent_ += deliverDynamic(circuit_, trial_, round.first, spikes_.beginOf(round.first - circuit_.longestHorizon),
+                              spikes_.head());
+    }
+    if constexpr (kLearning) sent_ += deliverPlastic(circuit_, trial_, spikes_, round.first);
+    if constexpr (kShared && !kLearning) {
+      __syncthreads();
+    } else {
+      syncGrid();
     }
   }
 
-  __device__ void deliverDynamic() {
-    forEachActiveRow(circuit_, trial_, step_, head_, [&](const ActiveRow& active) {
-      trial_.dynamic.withCodec([&](auto codec) {
-        const i64 unit = active.pathway.unit;
-        const u32 living = purgeRow(trial_, codec, active.pathway, active.row, [&](u32 post, i64 weight) {
-          atomicAddTo(&trial_.dynamicSum(post, active.pathway.channel), weight * unit);
-        });
-        if (lane() == 0) sent_ += living;
-      });
-    });
-    const u32 words = divideRoundingUp(circuit_.plan.neuronCount, 32U);
-    for (u32 i = blockIdx.x * blockDim.x + threadIdx.x; i < words; i += gridDim.x * blockDim.x) trial_.firedBits[i] = 0;
-  }
-
-  __device__ void applyEvents() const {
-    if (launch_.eventStarts == nullptr) return;
-    const u64* const starts = launch_.eventStarts + (step_ - launch_.batchFirst);
-    for (u64 i = starts[0] + threadIdx.x; i < starts[1]; i += blockDim.x) {
-      const InputEvent& event = launch_.events[i];
-      if (!owned_.contains(event.neuron)) continue;
-      const u32 channel = channelOf(event.weight, circuit_.plan.populationOf(event.neuron).channels);
-      switch (event.kind) {
-        case InputEvent::Kind::kForce: trial_.forced[event.neuron] = 1; break;
-        case InputEvent::Kind::kAddWeight: atomicAddTo(&sumOf(event.neuron, channel), event.weight); break;
-        case InputEvent::Kind::kKick: atomicAddTo(trial_.kicks + event.neuron, event.weight); break;
-        case InputEvent::Kind::kSetCurrent: trial_.neurons.current[event.neuron] = event.current; break;
-      }
-    }
-  }
-
-  // Uses up a neuron's input.
-  __device__ Gathered gather(u32 neuron) const {
-    const PlanView& plan = circuit_.plan;
-    Gathered gathered;
-    for (u32 channel = 0; channel < kMostChannels; ++channel) {
-      if (channel >= circuit_.synapses.channels) continue;
-      gathered.sums[channel] = std::exchange(sumOf(neuron, channel), 0);
-      if constexpr (kLearning) gathered.sums[channel] += std::exchange(trial_.dynamicSum(neuron, channel), 0);
-    }
-    if (launch_.eventStarts != nullptr) {
-      gathered.forced = std::exchange(trial_.forced[neuron], 0) != 0;
-      if (trial_.kicks != nullptr) gathered.kicks = std::exchange(trial_.kicks[neuron], 0);
-    }
-    if (circuit_.driveStarts == nullptr) return gathered;
-
-    for (u64 i = circuit_.driveStarts[neuron]; i < circuit_.driveStarts[neuron + 1]; ++i) {
-      const Drive drive = circuit_.drives[i];
-      const PoissonPlan& stimulus = plan.poisson[drive.stimulus];
-      if (!stimulus.schedule.isOn(step_)) continue;
-      const u32 events = plan.sourceOf(stimulus, trial_.trial, step_, drive.place).eventsAt(drive.place, step_);
-      gathered.add(stimulus.effect, plan.weightAt(stimulus, drive.place), events,
-                   plan.populations[stimulus.population].channels);
-    }
-    return gathered;
-  }
-
-  __device__ void updateNeurons() const {
-    for (u32 first = owned_.begin + threadIdx.x - lane(); first < owned_.end; first += blockDim.x) {
-      const u32 neuron = first + lane();
-      Outcome outcome = Outcome::kQuiet;
-      if (neuron < owned_.end) {
-        outcome = updateNeuron(circuit_.plan, trial_.neurons, trial_.trial, neuron, gather(neuron), step_);
-      }
-      if (outcome == Outcome::kBroken) {
-        atomicMin(&trial_.progress->brokenNeuron, neuron);
-        trial_.progress->halt = step_ + 1;
-      }
-      const u32 firing = __ballot_sync(kAllLanes, outcome == Outcome::kFired);
-      if (firing == 0) continue;
-      const u32 claimed = lane() == 0 ? atomicAdd(&trial_.log.spanOf(step_).count, __popc(firing)) : 0;
-      const u32 place = __shfl_sync(kAllLanes, claimed, 0) + rankIn(firing);
-      if (outcome != Outcome::kFired) continue;
-      trial_.log.at(head_ + place) = {neuron, static_cast<u32>(step_)};
-      if constexpr (kLearning) notePlasticSpike(circuit_, trial_, neuron, step_);
-      if (hasPathways()) atomicOr(trial_.firedBits + neuron / 32, 1U << neuron % 32);
-    }
-  }
-
-  __device__ void readProbes() const {
-    if (circuit_.probeCount == 0 || step_ % launch_.probeInterval != 0) return;
-    const Step sample = Batch::samplesBetween(launch_.batchFirst, step_, launch_.probeInterval);
-    const Probe* const probes = circuit_.probes;
-    const u32 first = countLeading(circuit_.probeCount, [&](u32 i) { return probes[i].neuron < owned_.begin; });
-    for (u32 i = first + threadIdx.x; i < circuit_.probeCount && probes[i].neuron < owned_.end; i += blockDim.x) {
-      launch_.readings[sample * circuit_.probeCount + i] = readProbe(circuit_.plan, trial_.neurons, probes[i]);
-    }
+  // What follows once all blocks have logged a round's spikes. Returns whether the launch can go on.
+  __device__ bool close(const Round& round) {
+    if (!spikes_.close(round)) return false;
+    neurons_.readProbes(round.end() - 1);
+    if (!hasPathways()) return true;
+    learn(circuit_, trial_, round.first, spikes_.lastRound(), false);
+    syncGrid();
+    return trial_.progress->starved != round.end();
   }
 
   const CircuitView& circuit_;
   const TrialView& trial_;
   const LaunchView& launch_;
-  Sum* ring_;
-  Range owned_;
-  Step step_;
-  u32 position_;  // of this step in the ring of inputs
-  u64 head_;      // where this step's spikes begin in the log
+  Workspace& workspace_;
+  Arrival<Sum>* arrivals_;
+  InputRing<Sum> ring_;
+  OwnNeurons<Sum, kLearning> neurons_;
+  SpikeExchange spikes_;
+  u32 logToSpare_ = 0;  // at least
   u64 sent_ = 0;
 };
 
+// Shared memory holds the workspace, its arena, an arrival for each thread, and with kShared the ring of inputs.
 template <class Sum, bool kShared, bool kLearning>
 __global__ void __launch_bounds__(kMostThreads, 1)
     stepKernel(const __grid_constant__ CircuitView circuit, const __grid_constant__ TrialView trial,
                const __grid_constant__ LaunchView launch) {
-  extern __shared__ i64 sharedWords[];  // NOLINT(modernize-avoid-c-arrays): CUDA has no other way
-  Sum* const shared = reinterpret_cast<Sum*>(sharedWords);
-  const auto slots = static_cast<u32>(circuit.synapses.slotCount());
-  Sum* const global = reinterpret_cast<Sum*>(trial.ring) + (kShared ? u64{blockIdx.x} * slots : 0);
-  if constexpr (kShared) {
-    for (u32 i = threadIdx.x; i < slots; i += blockDim.x) shared[i] = global[i];
-    __syncthreads();
+  extern __shared__ Bulletin sharedMemory[];  // NOLINT(modernize-avoid-c-arrays): CUDA has no other way
+  auto* const workspace = reinterpret_cast<Workspace*>(sharedMemory);
+  auto* const arena = reinterpret_cast<std::byte*>(workspace + 1);
+  auto* const arrivals = reinterpret_cast<Arrival<Sum>*>(arena + circuit.arenaBytes);
+  Sum* const shared = reinterpret_cast<Sum*>(arrivals + blockDim.x);
+  Sum* const global = reinterpret_cast<Sum*>(trial.ring) + (kShared ? u64{blockIdx.x} * circuit.ringSlots : 0);
+
+  // Only what is not zero is moved, which in a ring of spread delays is the lesser part.
+  for (u32 i = threadIdx.x; kShared && i < circuit.ringSlots; i += blockDim.x) {
+    shared[i] = launch.ringIsEmpty ? 0 : global[i];
+    if (shared[i] != 0) global[i] = 0;
   }
-  Stepper<Sum, kShared, kLearning>(circuit, trial, launch, kShared ? shared : global).run();
-  if constexpr (kShared) {
-    for (u32 i = threadIdx.x; i < slots; i += blockDim.x) global[i] = shared[i];
+  const Residence residence(circuit, trial, *workspace, arena);
+  residence.moveIn();
+  Stepper<Sum, kShared, kLearning>(circuit, trial, launch, *workspace, arrivals, kShared ? shared : global).run();
+  residence.moveOut();
+  for (u32 i = threadIdx.x; kShared && i < circuit.ringSlots; i += blockDim.x) {
+    if (shared[i] != 0) global[i] = shared[i];
   }
 }
 
@@ -248,8 +175,8 @@ auto* chooseKernel(bool shared, bool learning) {
 
 void runSteps(const Plan& plan, const Wiring& wiring, const TrialView& trial, const LaunchView& launch) {
   const Geometry& geometry = wiring.geometry();
-  const bool shared = geometry.sharedBytes > 0;
-  const bool learning = !plan.pathways.empty() || !plan.plastic.empty();
+  const bool shared = geometry.sharedRing;
+  const bool learning = plan.learns();
   auto* const kernel = plan.wideSums ? chooseKernel<i64>(shared, learning) : chooseKernel<i32>(shared, learning);
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              static_cast<int>(geometry.sharedBytes)));
@@ -257,7 +184,8 @@ void runSteps(const Plan& plan, const Wiring& wiring, const TrialView& trial, co
   cudaLaunchAttribute cooperative{};
   cooperative.id = cudaLaunchAttributeCooperative;
   cooperative.val.cooperative = 1;
-  const cudaLaunchConfig_t config{geometry.blocks, geometry.threads, geometry.sharedBytes, nullptr, &cooperative, 1};
+  const cudaLaunchConfig_t config{
+      geometry.blocks.sliceCount, geometry.threads, geometry.sharedBytes, nullptr, &cooperative, 1};
   check(cudaLaunchKernelEx(&config, kernel, wiring.view(), trial, launch));
 }
 
@@ -277,7 +205,7 @@ cudaError_t checkKernelsLoad() {
 }
 
 void finishLearning(const Wiring& wiring, const TrialView& trial, Step step) {
-  finishLearningKernel<<<wiring.geometry().blocks, wiring.geometry().threads>>>(wiring.view(), trial, step);
+  finishLearningKernel<<<wiring.geometry().blocks.sliceCount, wiring.geometry().threads>>>(wiring.view(), trial, step);
   check(cudaGetLastError());
 }
 

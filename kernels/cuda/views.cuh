@@ -3,24 +3,28 @@
 
 #include "common/backend.hpp"
 #include "common/dynamic_codec.hpp"
-#include "common/synapse_layout.hpp"
+#include "cuda/device_array.cuh"
+#include "cuda/synapse_cells.cuh"
+#include "cuda/warp.cuh"
 
 namespace ranvier::kernels::gpu {
 
-inline constexpr u32 kWarp = 32;
-inline constexpr u32 kAllLanes = 0xFFFFFFFF;
 inline constexpr u32 kMostThreads = 640;
+inline constexpr u32 kBulletins = 4;      // one is read, one filled and one cleared at the same time
+inline constexpr u32 kLongestRound = 32;  // its steps are the bits of a word
 
-// The spike ring: one circular list of all recent spikes, and for each step its part of that list.
+// The spike ring: one circular list of all recent spikes, and for each step the part that holds those of its round.
 struct SpikeLogView {
-  struct Entry {
+  struct alignas(8) Entry {
     u32 neuron;
     u32 step;  // its low bits
   };
 
-  struct Span {
-    u64 begin;  // positions only grow, and wrap when used
-    u32 count;
+  struct alignas(16) Span {
+    u64 begin = 0;  // positions only grow, and wrap when used
+    u32 count = 0;
+
+    __device__ u64 end() const { return begin + count; }
   };
 
   Entry* entries = nullptr;
@@ -34,10 +38,39 @@ struct SpikeLogView {
   RANVIER_HD Span& spanOf(Step step) const { return spans[static_cast<u32>(step) & spanMask]; }
 };
 
+// What blocks tell each other of a round. It repeats the first spikes in few bytes, so that one read usually has all.
+struct alignas(kSectorBytes) Bulletin {
+  static constexpr u32 kSpikes = 62;
+
+  u32 count;
+  u32 broken;  // some state became NaN
+  std::array<u32, kSpikes> spikes;
+};
+
 // A Poisson stimulus on one neuron.
 struct Drive {
+  u32 neuron;
   u32 stimulus;
   u32 place;
+};
+
+// What delivery needs to know of a population whose neuron fired.
+struct Source {
+  u32 end = 0;  // of its neurons
+  Range reach;  // covers the targets of its hardwired connections
+  i64 weightStep = 0;
+};
+
+// In elements.
+struct TableSizes {
+  u32 populations = 0;
+  u64 constants = 0;
+  u64 poisson = 0;
+  u64 poissonLevels = 0;
+  u64 poissonBounds = 0;
+  u64 drivenWeights = 0;
+  u32 variables = 0;  // for each neuron, as are the kicks
+  u32 kicks = 0;
 };
 
 // Where a pathway's rows begin in the tables that all pathways share.
@@ -48,12 +81,17 @@ struct PathwayRows {
 
 struct CircuitView {
   PlanView plan;
-  SynapseView synapses;
-  u32 blockWidth = 0;  // the neurons of one block
-  u32 groupSize = 0;   // the threads that read one segment together
+  TableSizes sizes;
+  CellView synapses;
+  const Source* sources = nullptr;
+  Slicing blocks;
+  u32 longestRound = 1;
+  u32 ringSteps = 1;   // a window from each step of a round
+  u32 ringSlots = 0;   // in one slice's ring of inputs
+  u32 arenaBytes = 0;  // of shared memory, for the arrays of a Workspace
   u32 history = 0;
 
-  const u64* driveStarts = nullptr;  // for each neuron
+  const u64* driveStarts = nullptr;  // for each block
   const Drive* drives = nullptr;
   const Probe* probes = nullptr;
   u32 probeCount = 0;
@@ -64,6 +102,9 @@ struct CircuitView {
   const PathwayRows* pathwayRows = nullptr;
   const u64* permittedStarts = nullptr;  // for each source of each pathway
   const u32* permittedTargets = nullptr;
+
+  RANVIER_HD u32 stepSlots() const { return synapses.channels * synapses.sliceWidth; }
+  __device__ Range owned() const { return blocks.rangeOf(blockIdx.x); }
 };
 
 // The dynamic connections of one source and delay.
@@ -103,26 +144,30 @@ struct DynamicView {
 
 // How a launch ended.
 struct Progress {
+  static constexpr unsigned long long kNoneBroken = ~0ULL;
+
   Step step = 0;  // the next to run
   u64 sent = 0;   // weights that have arrived or wait in the ring of inputs
-  u32 brokenNeuron = kNoNeuron;
-  u32 starved = 0;  // the last step's learning lacked room
-  // The step that broke or starved, plus one. A block that is ahead can only name a later step, so all stop together.
-  Step halt = 0;
+  // The first state that became NaN: the steps since the launch began, above the neuron.
+  unsigned long long firstBroken = kNoneBroken;
+  // The step whose learning lacked room, plus one. A block that is ahead can only name a later one, so all stop
+  // together.
+  Step starved = 0;
 };
 
 struct TrialView {
   u32 trial = 0;
   NeuronView neurons;
-  std::byte* ring = nullptr;   // [slice][step in the window][channel][target]
+  std::byte* ring = nullptr;   // [slice][position][channel][target]
   i64* dynamicSums = nullptr;  // [channel][neuron], from all that delivers on arrival
-  i64* kicks = nullptr;
-  u8* forced = nullptr;
+  i64* kicks = nullptr;        // [neuron][step of the round]
+  u32* forced = nullptr;       // for each neuron, a bit for each step of the round
   u32* firedBits = nullptr;
   SpikeLogView log;
   DynamicView dynamic;
   PlasticView::Arrays plastic;
   Progress* progress = nullptr;
+  Bulletin* bulletins = nullptr;  // used in turn, and zero when a launch begins
 
   __device__ i64& dynamicSum(u32 neuron, u32 channel) const { return dynamicSums[channel * neurons.stride + neuron]; }
 };
@@ -133,7 +178,8 @@ struct LaunchView {
   Step batchFirst = 0;
   const InputEvent* events = nullptr;
   const u64* eventStarts = nullptr;  // for each step of the batch; null without events
-  bool recordSpikes = false;
+  bool ringIsEmpty = false;
+  u64 recordedFrom = 0;  // the log keeps all from this position on, as well as the recent spikes
   Step probeInterval = 1;
   double* readings = nullptr;
 };

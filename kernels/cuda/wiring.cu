@@ -3,21 +3,15 @@
 #include <thrust/scan.h>
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <numeric>
+
+#include "cuda/workspace.cuh"
 
 namespace ranvier::kernels::gpu {
 namespace {
 
 constexpr u64 kMinusOne = ~u64{0};
-
-u32 deviceAttribute(cudaDeviceAttr attribute) {
-  int device = 0;
-  int value = 0;
-  check(cudaGetDevice(&device));
-  check(cudaDeviceGetAttribute(&value, attribute, device));
-  return static_cast<u32>(value);
-}
 
 // Calls work(part, unit) on the device for all units of all parts, in one launch however many parts there are.
 template <class Parts, class UnitCount, class Work>
@@ -39,6 +33,12 @@ u64 countsToEnds(u64* counts, u64 size) {
   return downloadOne(counts + size);
 }
 
+Range hull(Range a, Range b) { return a.empty() ? b : Range{std::min(a.begin, b.begin), std::max(a.end, b.end)}; }
+
+struct IgnoreArray {
+  RANVIER_HD void operator()(const void* /*array*/, ArrayPart /*part*/, u32 /*offset*/) const {}
+};
+
 struct ProjectionUnits {
   u64 operator()(const ProjectionPlan& projection) const { return projection.pairs.unitCount(); }
 };
@@ -52,22 +52,40 @@ struct CountSynapses {
 
   __device__ void operator()(u32 projection, u64 unit) const {
     circuit.synapses.countUnit(circuit.plan, circuit.plan.projections[projection], unit,
-                               [&](u64 segment) { atomicAddTo(circuit.synapses.starts + segment, 1); });
+                               [&](u64 segment) { atomicAdd(&circuit.synapses.headerOf(segment).length, 1); });
+  }
+};
+
+// First measures each segment's overflow. Once `ends` holds their running sum, places it and clears that.
+struct PlaceOverflow {
+  CellView synapses;
+  u64* ends;
+  bool summed;
+
+  __device__ void operator()(u64 segment) const {
+    CellHeader& header = synapses.headerOf(segment);
+    const u32 sectors = CellView::overflowLength(header.length, synapses.wordBytes, kSectorBytes);
+    if (summed) header.overflow = static_cast<u32>(ends[segment] - sectors);
+    ends[segment] = summed ? 0 : sectors;
   }
 };
 
 struct FillSynapses {
   CircuitView circuit;
-  u64* raisedDelays;
+  u64* filled;  // for each segment
+  u64* totals;  // of connections, and of raised delays
 
   __device__ void operator()(u32 projection, u64 unit) const {
-    const SynapseView& synapses = circuit.synapses;
-    withSynapseWord(synapses.wordBytes, [&]<class Word>(Word) {
+    const CellView& synapses = circuit.synapses;
+    withCellWord(synapses.wordBytes, [&]<class Word>(Word) {
+      u64 connections = 0;
       const u64 raised = synapses.fillUnit<Word>(
           circuit.plan, circuit.plan.projections[projection], unit, [&](u64 segment, Word word) {
-            synapses.wordsAs<Word>()[atomicAddTo(synapses.starts + segment, kMinusOne) - 1] = word;
+            synapses.wordAt<Word>(segment, static_cast<u32>(atomicAddTo(filled + segment, 1))) = word;
+            ++connections;
           });
-      if (raised > 0) atomicAddTo(raisedDelays, raised);
+      atomicAddTo(totals, connections);
+      if (raised > 0) atomicAddTo(totals + 1, raised);
     });
   }
 };
@@ -102,64 +120,76 @@ T* Wiring::copyToDevice(const std::vector<T>& table) {
   return copy;
 }
 
-Wiring::Wiring(const Plan& plan, MemoryBudget& budget, Options options) : plan_(plan), budget_(budget) {
-  const SynapseLayout layout = chooseLayout(options);
-  budget.require(layout.expectedBytes(plan) + plan.expectedPairs * sizeof(u32));
+Wiring::Wiring(const Plan& plan, MemoryBudget& budget, Options options)
+    : plan_(plan), budget_(budget), geometry_(chooseGeometry(plan, options)) {
+  const SynapseLayout& layout = geometry_.layout;
+  const auto cellBytes = static_cast<double>(layout.format.segmentCount() * kSectorBytes);
+  budget.require(std::max(layout.expectedBytes(plan), cellBytes) + plan.expectedPairs * sizeof(u32));
   view_.plan = plan.view([&](const auto& table) { return copyToDevice(table); });
-  view_.synapses = {layout.format, copyToDevice(layout.lags), allocate<u64>(layout.format.segmentCount() + 1)};
-  view_.groupSize = std::clamp(std::bit_floor(static_cast<u32>(std::min(layout.meanSegment(plan), 64.0))), 2U, kWarp);
+  view_.sizes = {.populations = static_cast<u32>(plan.populations.size()),
+                 .constants = plan.constants.size(),
+                 .poisson = plan.poisson.size(),
+                 .poissonLevels = plan.poissonLevels.size(),
+                 .poissonBounds = plan.poissonBounds.size(),
+                 .drivenWeights = plan.drivenWeights.size(),
+                 .variables = static_cast<u32>(plan.variables),
+                 .kicks = plan.hasKicks() ? geometry_.longestRound : 0};
+  view_.synapses = {{layout.format, copyToDevice(layout.lags)}};
+  view_.blocks = geometry_.blocks;
+  view_.longestRound = geometry_.longestRound;
+  view_.ringSteps = geometry_.ringSteps();
+  view_.ringSlots = view_.ringSteps * view_.stepSlots();
   view_.history = plan.history;
   view_.probes = copyToDevice(plan.probes);
   view_.probeCount = static_cast<u32>(plan.probes.size());
-  indexDrives();
+
+  Workspace largest{};
+  largest.driveCount = indexDrives();
+  view_.arenaBytes = forEachResident(largest, view_, view_.blocks.rangeOf(0), geometry_.spareBytes, IgnoreArray{});
+  geometry_.sharedBytes += view_.arenaBytes;
+
+  indexSources();
   indexPathways();
   drawSynapses();
   drawPermittedPairs();
 }
 
-// Keeps each block's ring of inputs in shared memory, unless it does not fit or the rows would be cut too short.
-SynapseLayout Wiring::chooseLayout(Options options) {
-  constexpr double kWorkForOneBlock = 512;
-  constexpr double kShortestSegment = 4;
-  constexpr u32 kShortestWindow = 16;
-  const u32 neurons = plan_.neuronCount;
-  const double work = plan_.workInStep();
-  const double wanted = options.blocks > 0 ? options.blocks : work < 4 * kWorkForOneBlock ? 1 : work / kWorkForOneBlock;
-  const auto blocks = static_cast<u32>(std::min<double>(wanted, deviceAttribute(cudaDevAttrMultiProcessorCount)));
-  const u32 width = view_.blockWidth = divideRoundingUp(neurons, blocks);
-  geometry_.blocks = divideRoundingUp(neurons, width);
-  const double threads = std::min<double>(
-      kMostThreads, (plan_.pathways.empty() && plan_.plastic.empty() ? 1 : 2) * work / geometry_.blocks);
-  geometry_.threads = divideRoundingUp(static_cast<u32>(threads), kWarp) * kWarp;
-
-  const Range all{0, neurons};
-  const u64 stepBytes = u64{width} * plan_.channels * plan_.sumBytes();
-  const u64 fitting = deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) / stepBytes;
-  SynapseLayout global(plan_, all, neurons);
-  if (options.ring == Options::Ring::kGlobal || fitting < std::min(global.format.window, kShortestWindow)) {
-    return global;
+void Wiring::indexSources() {
+  std::vector<Source> sources;
+  for (const PopulationPlan& population : plan_.populations) {
+    sources.push_back({population.neurons.end, {}, population.weightStep});
   }
-  SynapseLayout shared(plan_, all, width, static_cast<u32>(std::min<u64>(fitting, SynapseLayout::kLongestWindow)));
-  const bool tooShort = geometry_.blocks > 1 && !plan_.delays.empty() && shared.meanSegment(plan_) < kShortestSegment;
-  if (tooShort && options.ring == Options::Ring::kAutomatic) return global;
-  geometry_.sharedBytes = static_cast<u32>(stepBytes * shared.format.window);
-  return shared;
+  const auto partsOf = [&](const Group& group) {
+    return std::span(plan_.groupParts).subspan(group.firstPart, group.partCount);
+  };
+  for (const ProjectionPlan& projection : plan_.projections) {
+    Range targets;
+    for (const GroupPart& part : partsOf(projection.pairs.to)) targets = hull(targets, part.neurons);
+    for (const GroupPart& part : partsOf(projection.pairs.from)) {
+      Range& reach = sources[plan_.populationIndex[part.neurons.begin]].reach;
+      reach = hull(reach, targets);
+    }
+  }
+  view_.sources = copyToDevice(sources);
 }
 
-void Wiring::indexDrives() {
-  if (plan_.poisson.empty()) return;
-  std::vector<u64> starts(u64{plan_.neuronCount} + 1);
-  for (const u32 neuron : plan_.drivenNeurons) ++starts[neuron];
+// Returns the most that one block has.
+u64 Wiring::indexDrives() {
+  std::vector<u64> starts(view_.blocks.sliceCount + 1);
+  for (const u32 neuron : plan_.drivenNeurons) ++starts[view_.blocks.sliceOf(neuron)];
+  const u64 most = std::ranges::max(starts);
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<Drive> drives(starts.back());
   for (u32 index = 0; index < plan_.poisson.size(); ++index) {
     const PoissonPlan& stimulus = plan_.poisson[index];
     for (u32 place = 0; place < stimulus.neuronCount; ++place) {
-      drives[--starts[plan_.drivenNeurons[stimulus.firstNeuron + place]]] = {index, place};
+      const u32 neuron = plan_.drivenNeurons[stimulus.firstNeuron + place];
+      drives[--starts[view_.blocks.sliceOf(neuron)]] = {neuron, index, place};
     }
   }
   view_.driveStarts = copyToDevice(starts);
   view_.drives = copyToDevice(drives);
+  return most;
 }
 
 void Wiring::indexPathways() {
@@ -182,13 +212,21 @@ void Wiring::indexPathways() {
 }
 
 void Wiring::drawSynapses() {
-  SynapseView& synapses = view_.synapses;
+  CellView& synapses = view_.synapses;
+  const u64 segments = synapses.segmentCount();
+  synapses.cells = allocate<std::byte>(segments * kSectorBytes);
   forEachUnitOf(plan_.projections, budget_, ProjectionUnits{}, CountSynapses{view_});
-  counts_.connections = countsToEnds(synapses.starts, synapses.segmentCount());
-  synapses.words = allocate<std::byte>(counts_.connections * synapses.wordBytes);
-  const DeviceArray<u64> raisedDelays(budget_, 1);
-  forEachUnitOf(plan_.projections, budget_, ProjectionUnits{}, FillSynapses{view_, raisedDelays.data()});
-  counts_.raisedDelays = downloadOne(raisedDelays.data());
+
+  const DeviceArray<u64> scratch(budget_, segments + 1);
+  forEachIndex(segments, PlaceOverflow{synapses, scratch.data(), false});
+  const u64 sectors = countsToEnds(scratch.data(), segments);
+  if (sectors >> 32 != 0) throw std::bad_alloc();  // 128 GiB is as far as a header reaches
+  forEachIndex(segments, PlaceOverflow{synapses, scratch.data(), true});
+  synapses.overflow = allocate<std::byte>(sectors * kSectorBytes);
+
+  const DeviceArray<u64> totals(budget_, 2);
+  forEachUnitOf(plan_.projections, budget_, ProjectionUnits{}, FillSynapses{view_, scratch.data(), totals.data()});
+  counts_ = {downloadOne(totals.data()), downloadOne(totals.data() + 1)};
 }
 
 void Wiring::drawPermittedPairs() {

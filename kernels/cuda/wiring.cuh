@@ -2,16 +2,10 @@
 #pragma once
 
 #include "cuda/device_array.cuh"
-#include "cuda/gpu.hpp"
+#include "cuda/geometry.cuh"
 #include "cuda/views.cuh"
 
 namespace ranvier::kernels::gpu {
-
-struct Geometry {
-  u32 blocks = 1;
-  u32 threads = kWarp;
-  u32 sharedBytes = 0;  // 0 if the ring of inputs is in global memory
-};
 
 class Wiring {
  public:
@@ -23,8 +17,8 @@ class Wiring {
   const std::vector<PathwayRows>& pathwayRows() const { return pathwayRows_; }  // and the end of the last
 
  private:
-  SynapseLayout chooseLayout(Options options);
-  void indexDrives();
+  void indexSources();
+  u64 indexDrives();
   void indexPathways();
   void drawSynapses();
   void drawPermittedPairs();

@@ -137,10 +137,23 @@ class ReferenceTrial final : public Trial {
     }
   }
 
+  Outcome update(u32 neuron) {
+    const NeuronView neurons = neurons_.view();
+    const PopulationPlan& population = view_.populationOf(neuron);
+    return withModel(population.model, [&]<class Model>(Model) {
+      const NeuronStepper<Model> stepper(view_, population, trial_, neuron, neurons.current[neuron]);
+      NeuronState state = neurons.load<Model>(neuron);
+      const Outcome outcome = stepper.step(state, gathered_[neuron], step_);
+      neurons.store<Model>(neuron, state);
+      if (outcome == Outcome::kFired) ++neurons.spikeCounts[neuron];
+      return outcome;
+    });
+  }
+
   std::optional<Failure> fire() {
     std::vector<u32> fired;
     for (u32 neuron = 0; neuron < plan_.neuronCount; ++neuron) {
-      const Outcome outcome = updateNeuron(view_, neurons_.view(), trial_, neuron, gathered_[neuron], step_);
+      const Outcome outcome = update(neuron);
       if (outcome == Outcome::kBroken) return Failure{step_, Failure::Kind::kNotANumber, neuron};
       if (outcome == Outcome::kFired) fired.push_back(neuron);
     }

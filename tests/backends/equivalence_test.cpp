@@ -142,17 +142,40 @@ TEST_P(Equivalence, ManySlicesOfTargetsGiveTheSameBits) {
              runOn(referenceBackend(), blueprint, startOf(blueprint), {110}));
 }
 
-TEST_P(Equivalence, RandomNetworksGiveTheSameBitsHoweverTheRunIsHandedOver) {
+// With --gtest_shuffle, each repetition draws other networks.
+void expectSameHoweverHandedOver(const Backend& backend, u64 count, const std::function<Network(u64)>& draw) {
   const u64 first = 100 * static_cast<u64>(testing::UnitTest::GetInstance()->random_seed() * GTEST_FLAG_GET(shuffle));
-  for (u64 seed = first; seed < first + 25; ++seed) {
+  for (u64 seed = first; seed < first + count; ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
-    const Blueprint blueprint = makeBlueprint(randomNetwork(seed));
+    const Blueprint blueprint = makeBlueprint(draw(seed));
     const auto cut = static_cast<Step>(1 + seed % 30);
-    Result result = runOn(GetParam(), blueprint, startOf(blueprint), {cut, 1});
+    Result result = runOn(backend, blueprint, startOf(blueprint), {cut, 1});
     result = runOn(referenceBackend(), blueprint, result, {9});
-    result = runOn(GetParam(), blueprint, result, {2, 68 - cut});
+    result = runOn(backend, blueprint, result, {2, 68 - cut});
     expectSame(result, runOn(referenceBackend(), blueprint, startOf(blueprint), {80}));
   }
+}
+
+TEST_P(Equivalence, RandomNetworksGiveTheSameBitsHoweverTheRunIsHandedOver) {
+  expectSameHoweverHandedOver(GetParam(), 25, randomNetwork);
+}
+
+// These run for several steps between two exchanges of spikes.
+TEST_P(Equivalence, RandomNetworksWithoutLearningOrShortDelaysGiveTheSameBits) {
+  expectSameHoweverHandedOver(GetParam(), 20, [](u64 seed) {
+    Network network = randomNetwork(seed);
+    network.pathways.clear();
+    if (seed % 3 != 0) network.record.probes.clear();
+    network.record.interval = 11 * network.dt;
+    double shortest = static_cast<double>(2 + seed * 7 % 40) * network.dt;
+    for (Projection& projection : network.projections) {
+      projection.stdp.reset();
+      projection.shortTerm.reset();
+      projection.delay = seed % 2 == 0 ? Value(shortest) : Value(Uniform{shortest, 9 * shortest});
+      shortest += 3 * network.dt;
+    }
+    return network;
+  });
 }
 
 TEST_P(Equivalence, StepsAndCountsGoOnPast32Bits) {

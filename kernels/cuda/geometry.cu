@@ -1,0 +1,84 @@
+#include "cuda/geometry.cuh"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "cuda/workspace.cuh"
+
+namespace ranvier::kernels::gpu {
+namespace {
+
+// In neuron updates between two barriers.
+constexpr double kWorkForOneBlock = 2048;
+constexpr double kLeastWorkInBlock = 256;
+
+u32 deviceAttribute(cudaDeviceAttr attribute) {
+  int device = 0;
+  int value = 0;
+  check(cudaGetDevice(&device));
+  check(cudaDeviceGetAttribute(&value, attribute, device));
+  return static_cast<u32>(value);
+}
+
+// The log must have room for all neurons to fire throughout a round, and a large network gains little from a long one.
+u32 longestRoundOf(const Plan& plan) {
+  constexpr u32 kMostUpdates = 1 << 21;
+  if (plan.learns()) return 1;
+  const u32 shortestDelay = plan.delays.empty() ? kLongestRound : plan.delays.front().begin;
+  return std::max(1U, std::min({kLongestRound, shortestDelay, kMostUpdates / plan.neuronCount}));
+}
+
+double workInRound(const Plan& plan) { return plan.workInStep() * (plan.learns() ? 2 : longestRoundOf(plan)); }
+
+u32 arrivalBytes(const Plan& plan) { return plan.wideSums ? sizeof(Arrival<i64>) : sizeof(Arrival<i32>); }
+
+// The ring of inputs may be `room` steps long.
+Geometry completed(const Plan& plan, Slicing blocks, const SynapseLayout& layout, bool sharedRing, u32 room) {
+  Geometry geometry{blocks, layout, sharedRing};
+  geometry.layout.format.wordBytes = std::max(2U, std::bit_ceil(layout.wordBits) / 8);
+  const double threads = std::min<double>(kMostThreads, workInRound(plan) / blocks.sliceCount);
+  geometry.threads = divideRoundingUp(static_cast<u32>(threads), kWarp) * kWarp;
+  geometry.longestRound = std::min(longestRoundOf(plan), room - layout.format.window + 1);
+  geometry.sharedBytes = sizeof(Workspace) + geometry.threads * arrivalBytes(plan);
+  if (sharedRing) geometry.sharedBytes += geometry.ringSteps() * blocks.sliceWidth * plan.channels * plan.sumBytes();
+  geometry.spareBytes = deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - geometry.sharedBytes;
+  return geometry;
+}
+
+std::optional<Geometry> withSharedRing(const Plan& plan, u32 blockCount, u32 neededWindow) {
+  const Slicing blocks = Slicing::evenly(plan.neuronCount, blockCount);
+  const u64 bytes =
+      deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - sizeof(Workspace) - kMostThreads * arrivalBytes(plan);
+  const auto room = static_cast<u32>(bytes / (u64{blocks.sliceWidth} * plan.channels * plan.sumBytes()));
+  if (room < neededWindow) return std::nullopt;
+  const SynapseLayout layout(plan, {0, plan.neuronCount}, blocks, std::min(room, SynapseLayout::kLongestWindow));
+  return completed(plan, blocks, layout, true, room);
+}
+
+}  // namespace
+
+// Keeps each block's ring of inputs in shared memory, unless it does not fit or the rows would be cut too short.
+Geometry chooseGeometry(const Plan& plan, Options options) {
+  constexpr double kShortestSegment = 2;
+  constexpr u32 kShortestWindow = 16;
+  const double work = workInRound(plan);
+  const double wanted = options.blocks > 0 ? options.blocks : work < kWorkForOneBlock ? 1 : work / kLeastWorkInBlock;
+  const u32 most = std::min(plan.neuronCount, deviceAttribute(cudaDevAttrMultiProcessorCount));
+  const auto blocks = static_cast<u32>(std::min<double>(wanted, most));
+  const SynapseLayout whole(plan, {0, plan.neuronCount}, Slicing::evenly(plan.neuronCount, 1));
+
+  // Fewer blocks leave longer segments, which is worth it while each has little to do.
+  const double unsplit = plan.delays.empty() ? blocks : whole.meanSegment(plan) / kShortestSegment;
+  const bool automatic = options.ring == Options::Ring::kAutomatic;
+  const u32 sharing = automatic ? static_cast<u32>(std::clamp<double>(unsplit, 1, blocks)) : blocks;
+  const bool worthSharing = sharing == blocks || (!plan.learns() && plan.workInStep() / sharing < kWorkForOneBlock);
+  if (options.ring != Options::Ring::kGlobal && worthSharing) {
+    if (auto shared = withSharedRing(plan, sharing, std::min(whole.format.window, kShortestWindow))) return *shared;
+  }
+  // Twice the ring must be within reach of 32 bits.
+  const u32 room = std::max(whole.format.window, (1U << 31) / plan.channels / plan.neuronCount);
+  return completed(plan, Slicing::evenly(plan.neuronCount, blocks), whole, false, room);
+}
+
+}  // namespace ranvier::kernels::gpu

@@ -1,0 +1,23 @@
+// How a network is spread over the device.
+#pragma once
+
+#include "common/synapse_layout.hpp"
+#include "cuda/gpu.hpp"
+
+namespace ranvier::kernels::gpu {
+
+struct Geometry {
+  Slicing blocks;  // of the neurons
+  SynapseLayout layout;
+  bool sharedRing = false;  // each block has its own ring of inputs, and rows are cut as the neurons are
+  u32 threads = 0;
+  u32 longestRound = 1;
+  u32 sharedBytes = 0;
+  u32 spareBytes = 0;  // of shared memory, beside the ring and the arrivals
+
+  u32 ringSteps() const { return layout.format.window + longestRound - 1; }
+};
+
+Geometry chooseGeometry(const Plan& plan, Options options);
+
+}  // namespace ranvier::kernels::gpu
