@@ -168,8 +168,9 @@ Completion lowerProjection(Lowering& lowering, u32 index) {
   const LoweredPairs pairs = lowerPairs(
       lowering, {projection.from, projection.to, projection.rule, projection.autapses, projection.multapses, key},
       place);
+  const double cost = projection.stdp ? 4 : 1;
   for (const u32 target : pairs.targets) {
-    lowering.plan.populations[target].expectedInputs += pairs.expectedCount / pairs.rule.to.size;
+    lowering.plan.populations[target].expectedInputs += cost * pairs.expectedCount / pairs.rule.to.size;
   }
   const LoweredConnections lowered =
       (pairs.rule.kind == PairRule::Kind::kListed ? lowerListed : lowerDrawn)(lowering, index, pairs, place);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "common/plastic_view.hpp"
@@ -26,7 +27,7 @@ struct PopulationPlan {
   i64 weightStep = 0;  // divides the weight of every hardwired connection from this population
   ExactDivisor weightDivisor{};
   i64 heaviest = 0;           // of those weights, signs aside
-  double expectedInputs = 0;  // a guess at the connections into each neuron, for sharing out work
+  double expectedInputs = 0;  // for sharing out work: the connections into each neuron, by their cost
 };
 
 inline bool hasVoltage(const PopulationPlan& population) {
@@ -199,6 +200,10 @@ struct Plan {
   std::vector<u32> plasticTargets;
   std::vector<float> plasticDecays;
   std::vector<Probe> probes;  // ascending
+
+  std::span<const GroupPart> partsOf(const Group& group) const {
+    return std::span(groupParts).subspan(group.firstPart, group.partCount);
+  }
 
   bool hasKicks() const { return std::ranges::any_of(populations, &PopulationPlan::kicked); }
   bool learns() const { return !pathways.empty() || !plastic.empty(); }

@@ -114,9 +114,10 @@ class NeuronStepper {
   bool kicked_;
 };
 
-RANVIER_HD inline double readProbe(const PlanView& plan, const NeuronView& neurons, Probe probe) {
+// `neurons` holds those from `first` on.
+RANVIER_HD inline double readProbe(const PlanView& plan, const NeuronView& neurons, Probe probe, u32 first = 0) {
   const PopulationPlan& population = plan.populationOf(probe.neuron);
-  const double value = neurons.variables[probe.reading * neurons.stride + probe.neuron];
+  const double value = neurons.variables[probe.reading * neurons.stride + (probe.neuron - first)];
   if (probe.reading > 0) return value;
   return value + withModel(population.model, [&]<class Model>(Model) {
            return Model::voltageOffset(plan.constantsOf<Model>(population, probe.neuron));

@@ -12,7 +12,7 @@ bool BitRows::suit(const Plan& plan, const ProjectionPlan& projection) {
   using Kind = PairRule::Kind;
   const PairRule& pairs = projection.pairs;
   const bool distinct = pairs.kind == Kind::kAllToAll || pairs.kind == Kind::kProbability || !pairs.multapses;
-  const auto targets = std::span(plan.groupParts).subspan(pairs.to.firstPart, pairs.to.partCount);
+  const auto targets = plan.partsOf(pairs.to);
   return distinct && pairs.kind != Kind::kListed && !projection.weight.drawn() && !projection.delay.drawn() &&
          projection.spread.empty() && projection.expectedCount >= kLeastDensity * pairs.from.size * pairs.to.size &&
          std::ranges::all_of(targets, [](const GroupPart& part) { return part.neurons.size() >= kBlock; });
@@ -24,7 +24,7 @@ double BitRows::expectedBytes(const ProjectionPlan& projection) {
 
 BitRows::BitRows(const Plan& plan, const ProjectionPlan& projection, Range targets, Range owned,
                  InstructionSet instructions, MemoryBudget& budget)
-    : sources_(std::span(plan.groupParts).subspan(projection.pairs.from.firstPart, projection.pairs.from.partCount)),
+    : sources_(plan.partsOf(projection.pairs.from)),
       firstInput_(targets.begin - owned.begin),
       blocks_(divideRoundingUp(targets.size(), kBlock)),
       delay_(static_cast<u32>(math::roundToSteps(projection.delay.mean, plan.dt))),
@@ -51,11 +51,14 @@ BitRows::BitRows(const Plan& plan, const ProjectionPlan& projection, Range targe
 }
 
 template <class Sum>
-void BitRows::add(std::span<const u32* const> rows, Sum* sums) const {
+void BitRows::add(std::span<const u32* const> rows, std::span<const u32* const> next, Sum* sums) const {
   using Lanes [[gnu::vector_size(kLanes * sizeof(u32))]] = u32;
   using Sums [[gnu::vector_size(kLanes * sizeof(Sum))]] = Sum;
   const auto weight = static_cast<Sum>(weight_);
   for (u64 block = 0, blocks = blocks_; block < blocks; ++block) {
+    if (block % 2 == 0) {
+      for (const u32* const row : next) __builtin_prefetch(row + block * kLanes);
+    }
     // Counter k holds bits k, k + 4, k + 8 and so on, in four bits each.
     Lanes counters[4]{};  // NOLINT(modernize-avoid-c-arrays): a template argument would lose the vector type
     for (const u32* const row : rows) {
@@ -75,12 +78,20 @@ void BitRows::add(std::span<const u32* const> rows, Sum* sums) const {
 }
 
 u64 BitRows::deliver(InstructionSet instructions, const SpikeExchange& spikes, Step step, const Inputs& inputs) const {
-  std::array<const u32*, kMostCounted> rows;
+  std::array<const u32*, std::size_t{16} * kMostCounted> rows;
   std::size_t count = 0;
   u64 delivered = 0;
   const auto flush = [&] {
     withSum(inputs.wide(), [&]<class Sum>(Sum) {
-      runWith(instructions, [&] { add<Sum>({rows.data(), count}, inputs.sums<Sum>(step, channel_) + firstInput_); });
+      runWith(instructions, [&] {
+        const auto batchAt = [&](std::size_t first) {
+          return std::span(rows).subspan(first, std::min<std::size_t>(kMostCounted, count - first));
+        };
+        for (std::size_t first = 0; first < count; first += kMostCounted) {
+          add<Sum>(batchAt(first), batchAt(std::min(first + kMostCounted, count)),
+                   inputs.sums<Sum>(step, channel_) + firstInput_);
+        }
+      });
     });
     count = 0;
   };
@@ -90,8 +101,8 @@ u64 BitRows::deliver(InstructionSet instructions, const SpikeExchange& spikes, S
         const u32 source = part.firstIndex + (pre - part.neurons.begin);
         delivered += degrees_[source];
         rows[count] = bits_.data() + u64{source} * blocks_ * kLanes;
-        prefetch(rows[count], 256);
-        if (++count == kMostCounted) flush();
+        if (count < kMostCounted) prefetch(rows[count], 256);
+        if (++count == rows.size()) flush();
       }
     }
   }

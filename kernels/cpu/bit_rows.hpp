@@ -29,8 +29,9 @@ class BitRows {
   static constexpr u32 kLanes = 8;
   static constexpr u32 kMostCounted = 15;  // in four bits
 
+  // Meanwhile it asks for the `next` rows.
   template <class Sum>
-  void add(std::span<const u32* const> rows, Sum* sums) const;
+  void add(std::span<const u32* const> rows, std::span<const u32* const> next, Sum* sums) const;
 
   std::span<const GroupPart> sources_;
   u32 firstInput_;

@@ -13,10 +13,29 @@
 namespace ranvier::kernels::cpu {
 namespace {
 
+// For one neuron of each population.
+std::vector<double> workByPopulation(const Projections& projections) {
+  constexpr double kDenseSaving = 2. / 3;
+  const Plan& plan = projections.whole;
+  std::vector<PopulationPlan> populations = plan.populations;
+  for (const ProjectionPlan& dense : projections.dense) {
+    for (const GroupPart& part : plan.partsOf(dense.pairs.to)) {
+      populations[plan.populationIndex[part.neurons.begin]].expectedInputs -=
+          kDenseSaving * dense.expectedCount / dense.pairs.to.size;
+    }
+  }
+  std::vector<double> work;
+  for (const PopulationPlan& population : populations) work.push_back(plan.workOf(population));
+  return work;
+}
+
 // Ranges of about equal work, none empty.
-std::vector<Range> splitNeurons(const Plan& plan, u32 count) {
+std::vector<Range> splitNeurons(const Projections& projections, u32 count) {
+  const Plan& plan = projections.whole;
+  const std::vector<double> work = workByPopulation(projections);
   count = std::min(count, plan.neuronCount);
-  const double share = plan.workInStep() / count;
+  double share = 0;
+  for (std::size_t i = 0; i < work.size(); ++i) share += work[i] * plan.populations[i].neurons.size() / count;
   std::vector<Range> ranges{{0, 0}};
   double done = 0;
   for (u32 neuron = 0; neuron < plan.neuronCount; ++neuron) {
@@ -26,7 +45,7 @@ std::vector<Range> splitNeurons(const Plan& plan, u32 count) {
       ranges.push_back({neuron, neuron});
     }
     ++ranges.back().end;
-    done += plan.workOf(plan.populations[plan.populationIndex[neuron]]);
+    done += work[plan.populationIndex[neuron]];
   }
   return ranges;
 }
@@ -66,13 +85,7 @@ class CpuTrial final : public Trial {
   CpuTrial(const Plan& plan, const Wiring& wiring, InstructionSet instructions, const TrialState& state,
            MemoryBudget& budget)
       : Trial(plan, state.trial),
-        shared_{plan,
-                instructions,
-                budget,
-                state.neurons,
-                state.plastic,
-                {},
-                std::vector<std::atomic<Step>>(plan.pathways.size())},
+        shared_{plan, instructions, budget, state.plastic, {}, std::vector<std::atomic<Step>>(plan.pathways.size())},
         stride_(stepsBetweenBarriers(plan)),
         step_(state.step),
         earlierEvents_(state.synapticEvents) {
@@ -107,7 +120,12 @@ class CpuTrial final : public Trial {
   }
 
   Step step() const override { return step_; }
-  HostNeurons neurons() const override { return shared_.neurons; }
+
+  HostNeurons neurons() const override {
+    HostNeurons all;
+    for (const auto& shard : shards_) shard->neurons().save(all);
+    return all;
+  }
 
   u64 synapticEvents() const override {
     const std::vector<SpikeEvent> recent = recentSpikes();
@@ -172,7 +190,10 @@ class CpuTrial final : public Trial {
           if (shards_[i]->failure()) failedIn = begin;
         }
         const u32 round = barrier.arrive(threads);
-        for (std::size_t i = own; i < shards_.size(); i += threads) shards_[i]->finish(last);
+        for (std::size_t i = own; i < shards_.size(); i += threads) {
+          shards_[i]->finish(last);
+          if (last + 1 < end) shards_[i]->fireEarly(last + 1);
+        }
         barrier.wait(round);
       }
     }
@@ -203,7 +224,7 @@ class CpuCircuit final : public Circuit {
  public:
   CpuCircuit(const Plan& plan, MemoryBudget& budget, Options options)
       : plan_(plan), budget_(budget), instructions_(options.instructions), projections_(plan) {
-    const std::vector<Range> ranges = splitNeurons(plan, options.threads);
+    const std::vector<Range> ranges = splitNeurons(projections_, options.threads);
     const Plan& sparse = projections_.sparse();
     double bytes = plan.expectedPairs * sizeof(u32);
     for (const Range range : ranges) bytes += Synapses::chooseLayout(sparse, range).expectedBytes(sparse);

@@ -37,21 +37,47 @@ void stepEach(u64 count, NeuronView state, std::array<Sum*, Model::kChannels> su
   }
 }
 
+// Each of the arrays has whole rows of neurons.
+HostNeurons partOf(const HostNeurons& all, Range part) {
+  HostNeurons own;
+  own.visit(all, [&](auto& to, const auto& from) {
+    for (auto row = from.begin(); row != from.end(); row += std::ssize(all.wait)) {
+      to.insert(to.end(), row + part.begin, row + part.end);
+    }
+  });
+  return own;
+}
+
 }  // namespace
 
-Neurons::Neurons(const PlanView& plan, Range owned, NeuronView state, u32 trial)
-    : plan_(plan), owned_(owned), state_(state), trial_(trial), noJumps_(owned.size(), NeuronInput().jump) {
+Neurons::Neurons(const PlanView& plan, Range owned, const HostNeurons& all, u32 trial)
+    : plan_(plan),
+      owned_(owned),
+      own_(partOf(all, owned)),
+      state_(own_.view()),
+      trial_(trial),
+      noJumps_(owned.size(), NeuronInput().jump) {
   for (u32 first = owned.begin; first < owned.end; first = runs_.back().neurons.end) {
     const PopulationPlan& population = plan.populationOf(first);
     const Range neurons = population.neurons.overlap(owned);
     const bool hasCurrents =
-        std::any_of(state.current + neurons.begin, state.current + neurons.end, [](double c) { return c != 0; });
+        std::any_of(&all.current[neurons.begin], all.current.data() + neurons.end, [](double c) { return c != 0; });
     runs_.push_back({&population, neurons, hasCurrents});
   }
 }
 
+void Neurons::save(HostNeurons& all) const {
+  all.visit(own_, [&](auto& to, const auto& from) {
+    const u64 rows = from.size() / owned_.size();
+    to.resize(rows * plan_.neuronCount);
+    for (u64 row = 0; row < rows; ++row) {
+      std::copy_n(&from[row * owned_.size()], owned_.size(), &to[row * plan_.neuronCount + owned_.begin]);
+    }
+  });
+}
+
 void Neurons::setCurrent(u32 neuron, double current) {
-  state_.current[neuron] = current;
+  state_.current[neuron - owned_.begin] = current;
   runs_[plan_.populationIndex[neuron] - plan_.populationIndex[owned_.begin]].hasCurrents = true;
 }
 
@@ -59,7 +85,8 @@ void Neurons::setCurrent(u32 neuron, double current) {
 template <class Model>
 void Neurons::prepare(const Run& run, Step step, const Inputs& inputs) {
   for (int v = 0; v < Model::kVariables && flushesBefore(step); ++v) {
-    for (double& value : std::span(state_.variables + v * state_.stride + run.neurons.begin, run.neurons.size())) {
+    for (double& value :
+         std::span(state_.variables + v * state_.stride + (run.neurons.begin - owned_.begin), run.neurons.size())) {
       value = math::flushTiny(value);
     }
   }
@@ -78,19 +105,18 @@ void Neurons::prepare(const Run& run, Step step, const Inputs& inputs) {
 template <class Model, class Sum>
 void Neurons::markCrossings(InstructionSet instructions, const Run& run, Step step, const Inputs& inputs) const {
   using Constants = Model::Constants;
-  const u32 first = run.neurons.begin;
+  const u32 first = run.neurons.begin - owned_.begin;
   const NeuronView state{state_.stride, state_.variables + (Model::kVariables > 0 ? first : 0), state_.wait + first,
                          state_.current + first};
   std::array<Sum*, Model::kChannels> sums{};
   for (u32 channel = 0; channel < Model::kChannels; ++channel) {
-    sums[channel] = inputs.sums<Sum>(step, channel) + (first - owned_.begin);
+    sums[channel] = inputs.sums<Sum>(step, channel) + first;
   }
   const auto stepAll = [&](bool firstStep, auto constantsOf, auto inputOf) {
-    stepEach<Model>(run.neurons.size(), state, sums, inputs.firing() + (first - owned_.begin), firstStep, constantsOf,
-                    inputOf);
+    stepEach<Model>(run.neurons.size(), state, sums, inputs.firing() + first, firstStep, constantsOf, inputOf);
   };
 
-  const Constants* constants = &plan_.constantsOf<Model>(*run.population, first);
+  const Constants* constants = &plan_.constantsOf<Model>(*run.population, run.neurons.begin);
   const bool jumps = run.population->noisy || run.population->kicked;
   const double* const current = state.current;
   const double* const jump = jumps ? jumps_.data() : noJumps_.data();
@@ -121,16 +147,18 @@ std::optional<u32> Neurons::fireMarked(const Run& run, const Inputs& inputs, std
     for (u64 flags = nonzeroBytes(firing + first); flags != 0; flags &= flags - 1) {
       const u32 target = first + static_cast<u32>(std::countr_zero(flags));
       if (target >= end) break;
-      __builtin_prefetch(state_.spikeCounts + fired.emplace_back(owned_.begin + target));
+      fired.push_back(owned_.begin + target);
+      __builtin_prefetch(state_.spikeCounts + target);
     }
   }
   for (const u32 neuron : std::span(fired).subspan(before)) {
-    firing[neuron - owned_.begin] = 0;
-    NeuronState state = state_.load<Model>(neuron);
+    const u32 target = neuron - owned_.begin;
+    firing[target] = 0;
+    NeuronState state = state_.load<Model>(target);
     const auto& constants = plan_.constantsOf<Model>(*run.population, neuron);
     if (fireNeuron<Model>(constants, state) == Outcome::kBroken) return neuron;
-    ++state_.spikeCounts[neuron];
-    state_.store<Model>(neuron, state);
+    ++state_.spikeCounts[target];
+    state_.store<Model>(target, state);
   }
   return std::nullopt;
 }

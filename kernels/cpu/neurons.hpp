@@ -12,7 +12,13 @@ namespace ranvier::kernels::cpu {
 
 class Neurons {
  public:
-  Neurons(const PlanView& plan, Range owned, NeuronView state, u32 trial);
+  Neurons(const PlanView& plan, Range owned, const HostNeurons& all, u32 trial);
+  Neurons(const Neurons&) = delete;
+  Neurons& operator=(const Neurons&) = delete;
+
+  // Writes its part of the whole network's state.
+  void save(HostNeurons& all) const;
+  double read(Probe probe) const { return readProbe(plan_, state_, probe, owned_.begin); }
 
   void setCurrent(u32 neuron, double current);
 
@@ -38,6 +44,7 @@ class Neurons {
 
   PlanView plan_;
   Range owned_;
+  HostNeurons own_;  // apart from the other shards', whose cache lines the processor would otherwise prefetch
   NeuronView state_;
   u32 trial_;
   std::vector<double> jumps_;  // of one run

@@ -50,18 +50,26 @@ Plastic::Plastic(const Plan& plan, Range owned, HostPlastic& state, InstructionS
   std::ranges::copy(state.rows, rows_.begin());
   arrays_.rows = rows_.data();
   for (const PlasticPlan& own : plan.plastic) {
-    if (!own.to.overlap(owned).empty()) parts_.push_back({&own, own.to.overlap(owned)});
+    const Range targets = own.to.overlap(owned);
+    if (targets.empty()) continue;
+    Part& part = parts_.emplace_back(Part{&own, targets, {}});
+    if (targets.size() == own.to.size()) continue;
+    part.cuts = HostArray<Range>(budget, own.endRow - own.firstRow);
+    for (u64 row = own.firstRow; row < own.endRow; ++row) {
+      const std::span<const u32> all(tables_.targets + tables_.rows[row].first,
+                                     tables_.targets + tables_.rows[row + 1].first);
+      const std::span<const u32> cut = within(all, targets);
+      const auto skipped = static_cast<u32>(cut.data() - all.data());
+      part.cuts[row - own.firstRow] = {skipped, skipped + static_cast<u32>(cut.size())};
+    }
   }
 }
 
 Plastic::Synapses Plastic::ownSynapses(const Part& part, u64 row) const {
-  const Synapses all{tables_.rows[row].first, tables_.rows[row + 1].first};
-  const auto placeOf = [&](u32 target) {
-    return static_cast<u64>(std::lower_bound(tables_.targets + all.first, tables_.targets + all.end, target) -
-                            tables_.targets);
-  };
-  return {part.targets.begin == part.plan->to.begin ? all.first : placeOf(part.targets.begin),
-          part.targets.end == part.plan->to.end ? all.end : placeOf(part.targets.end)};
+  const u64 first = tables_.rows[row].first;
+  if (part.cuts.size() == 0) return {first, tables_.rows[row + 1].first};
+  const Range cut = part.cuts[row - part.plan->firstRow];
+  return {first + cut.begin, first + cut.end};
 }
 
 template <class Sum>
@@ -71,13 +79,16 @@ u64 Plastic::deliverRows(const Part& part, Step step, const Inputs& inputs) {
   const std::ptrdiff_t toInhibiting = inputs.sums<Sum>(step, part.plan->channels - 1) - exciting;
   const u32 firstOwned = owned_.begin;
   u64 delivered = 0;
-  for (const u64 row : arriving_) {
+  for (std::size_t index = 0; index < arriving_.size(); ++index) {
+    const auto [row, own] = arriving_[index];
     const PlasticView::Arrival arrival = view.arrive(row, step);
-    const Synapses own = ownSynapses(part, row);
     for (u64 first = own.first; first < own.end; first += kAtOnce) {
       const u64 count = std::min(kAtOnce, own.end - first);
-      prefetch(arrays_.weights + first, count * sizeof(float));
-      prefetch(tables_.targets + first + count, kAtOnce * sizeof(u32));
+      // No further than what this shard will change, or it would take lines from another.
+      const bool endsRow = first + count == own.end && index + 1 < arriving_.size();
+      const Synapses next = endsRow ? arriving_[index + 1].own : Synapses{first + count, own.end};
+      prefetch(arrays_.weights + next.first, std::min(kAtOnce, next.end - next.first) * sizeof(float));
+      prefetch(tables_.targets + next.first, std::min(kAtOnce, next.end - next.first) * sizeof(u32));
       std::array<float, kAtOnce> learnt;
       const float* weights = arrays_.weights + first;
       if (part.plan->learns) {
@@ -109,7 +120,10 @@ u64 Plastic::deliver(const SpikeExchange& spikes, Step step, const Inputs& input
     for (u32 delay = part.plan->delays.begin; delay < part.plan->delays.end; ++delay) {
       for (const SpikeRing& ring : spikes) {
         for (const u32 pre : ring.at(step - delay)) {
-          if (const u64 row = view.findRow(pre, delay); row != PlasticView::kNoRow) arriving_.push_back(row);
+          const u64 row = view.findRow(pre, delay);
+          if (row == PlasticView::kNoRow) continue;
+          __builtin_prefetch(&rows_[row]);
+          arriving_.push_back({row, ownSynapses(part, row)});
         }
       }
     }

@@ -23,11 +23,17 @@ class Plastic {
   struct Part {
     const PlasticPlan* plan;
     Range targets;
+    HostArray<Range> cuts;  // this shard's synapses within each row, unless it has all
   };
 
   struct Synapses {
     u64 first;
     u64 end;
+  };
+
+  struct Arriving {
+    u64 row;
+    Synapses own;
   };
 
   Synapses ownSynapses(const Part& part, u64 row) const;
@@ -41,7 +47,7 @@ class Plastic {
   std::vector<Part> parts_;
   HostArray<RowState> rows_;  // every shard sees the same spikes, and keeps its own copy
   PlasticView::Arrays arrays_;
-  std::vector<u64> arriving_;
+  std::vector<Arriving> arriving_;
 };
 
 }  // namespace ranvier::kernels::cpu

@@ -33,7 +33,7 @@ Shard::Shard(SharedState& shared, u32 index, const ShardWiring& wiring, const Tr
       wiring_(wiring),
       ownSpikes_(shared.spikes[index]),
       inputs_(shared.plan, wiring.owned.size(), wiring.synapses.view().window, shared.budget),
-      neurons_(plan_, wiring.owned, shared.neurons.view(), state.trial),
+      neurons_(plan_, wiring.owned, state.neurons, state.trial),
       plastic_(shared.plan, wiring.owned, shared.plastic, shared.instructions, shared.budget),
       probes_(std::ranges::lower_bound(shared.plan.probes, Probe{wiring.owned.begin}),
               std::ranges::lower_bound(shared.plan.probes, Probe{wiring.owned.end})) {
@@ -71,9 +71,16 @@ void Shard::attempt(Step step, Work work) {
   }
 }
 
+void Shard::fireEarly(Step step) {
+  if (failure_) return;
+  sent_ += wiring_.synapses.deliver(shared_.instructions, {&ownSpikes_, 1}, nullptr, step, inputs_);
+  ownDelivered_ = true;
+}
+
 void Shard::fire(Step step) {
   attempt(step, [&] {
-    sent_ += wiring_.synapses.deliver(shared_.instructions, shared_.spikes, step, inputs_);
+    const SpikeRing* const done = std::exchange(ownDelivered_, false) ? &ownSpikes_ : nullptr;
+    sent_ += wiring_.synapses.deliver(shared_.instructions, shared_.spikes, done, step, inputs_);
     for (const auto& pathway : pathways_) {
       if (pathway) sent_ += pathway->deliver(shared_.spikes, step, inputs_);
     }
@@ -118,7 +125,7 @@ void Shard::record(Step step) {
   if (probes_.empty() || step % batch_.probeInterval != 0) return;
   const std::vector<Probe>& allProbes = shared_.plan.probes;
   std::ranges::transform(probes_, readings_ + (probes_.data() - allProbes.data()),
-                         [&](Probe probe) { return readProbe(plan_, shared_.neurons.view(), probe); });
+                         [&](Probe probe) { return neurons_.read(probe); });
   readings_ += allProbes.size();
 }
 

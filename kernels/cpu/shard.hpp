@@ -35,7 +35,6 @@ struct SharedState {
   const Plan& plan;
   InstructionSet instructions;
   MemoryBudget& budget;
-  HostNeurons neurons;
   HostPlastic plastic;
   SpikeExchange spikes;
   std::vector<std::atomic<Step>> packingSteps;  // for each pathway
@@ -53,6 +52,9 @@ class alignas(64) Shard {
   void fire(Step step);
   void finish(Step step);
 
+  // Does the part of the coming step that needs only this shard's spikes, in time that it would spend waiting.
+  void fireEarly(Step step);
+
   const std::optional<Failure>& failure() const { return failure_; }
 
   std::vector<SpikeEvent>& recordedSpikes() { return recorded_; }
@@ -60,6 +62,7 @@ class alignas(64) Shard {
   // The deliveries since the trial was started, given its recent spikes.
   u64 synapticEvents(std::span<const SpikeEvent> recent, Step now) const;
 
+  const Neurons& neurons() const { return neurons_; }
   const Plastic& plastic() const { return plastic_; }
 
   // Null if the pathway has no target here.
@@ -86,6 +89,7 @@ class alignas(64) Shard {
   std::optional<Failure> failure_;
   Batch batch_;  // with the events that are still to come
   Step lastStep_ = 0;
+  bool ownDelivered_ = false;
   double* readings_ = nullptr;
   std::vector<u32> fired_;
   std::vector<SpikeEvent> recorded_;

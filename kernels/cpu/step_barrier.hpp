@@ -22,7 +22,7 @@ class StepBarrier {
   }
 
   void wait(u32 round) const {
-    constexpr u32 kSpins = 4000;
+    constexpr u32 kSpins = 30000;  // about 10 µs
     for (u32 spins = 0; round_.load(std::memory_order_acquire) == round; ++spins) {
       if (spins > kSpins) std::this_thread::yield();
     }

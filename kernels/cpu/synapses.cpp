@@ -25,7 +25,8 @@ Synapses::Synapses(const Plan& plan, Range owned, InstructionSet instructions, M
 
 // Places and weights are unpacked in vectors, and added in a loop of their own.
 template <class Word, class Sum>
-u64 Synapses::deliverAs(const SpikeExchange& spikes, Step step, const Inputs& inputs) const {
+u64 Synapses::deliverAs(std::span<const SpikeRing> spikes, const SpikeRing* except, Step step,
+                        const Inputs& inputs) const {
   constexpr std::size_t kAhead = 3;
   constexpr u32 kStretch = 256;
   const SynapseView view = view_;
@@ -63,6 +64,7 @@ u64 Synapses::deliverAs(const SpikeExchange& spikes, Step step, const Inputs& in
   u64 delivered = 0;
   for (u32 lagIndex = 0; lagIndex < view.lagCount; ++lagIndex) {
     for (const SpikeRing& own : spikes) {
+      if (&own == except) continue;
       const std::span<const u32> due = own.at(step - view.lags[lagIndex]);
       const auto startsOf = [&](std::size_t i) {
         return view.starts + view.segmentOf(lagIndex, due[std::min(i, due.size() - 1)], 0);
@@ -86,12 +88,13 @@ u64 Synapses::deliverAs(const SpikeExchange& spikes, Step step, const Inputs& in
   return delivered;
 }
 
-u64 Synapses::deliver(InstructionSet instructions, const SpikeExchange& spikes, Step step, const Inputs& inputs) const {
+u64 Synapses::deliver(InstructionSet instructions, std::span<const SpikeRing> spikes, const SpikeRing* except,
+                      Step step, const Inputs& inputs) const {
   if (built_.counts.connections == 0) return 0;
   u64 delivered = 0;
   withSynapseWord(view_.wordBytes, [&]<class Word>(Word) {
     withSum(inputs.wide(), [&]<class Sum>(Sum) {
-      runWith(instructions, [&] { delivered = deliverAs<Word, Sum>(spikes, step, inputs); });
+      runWith(instructions, [&] { delivered = deliverAs<Word, Sum>(spikes, except, step, inputs); });
     });
   });
   return delivered;

@@ -33,11 +33,12 @@ class Synapses {
   WiringCounts counts() const { return built_.counts; }
 
   // Reads the rows that fall due in `step` into the ring of inputs, and returns their number of synapses.
-  u64 deliver(InstructionSet instructions, const SpikeExchange& spikes, Step step, const Inputs& inputs) const;
+  u64 deliver(InstructionSet instructions, std::span<const SpikeRing> spikes, const SpikeRing* except, Step step,
+              const Inputs& inputs) const;
 
  private:
   template <class Word, class Sum>
-  u64 deliverAs(const SpikeExchange& spikes, Step step, const Inputs& inputs) const;
+  u64 deliverAs(std::span<const SpikeRing> spikes, const SpikeRing* except, Step step, const Inputs& inputs) const;
 
   PlanView plan_;
   SynapseLayout layout_;

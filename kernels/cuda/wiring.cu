@@ -159,13 +159,10 @@ void Wiring::indexSources() {
   for (const PopulationPlan& population : plan_.populations) {
     sources.push_back({population.neurons.end, {}, population.weightStep});
   }
-  const auto partsOf = [&](const Group& group) {
-    return std::span(plan_.groupParts).subspan(group.firstPart, group.partCount);
-  };
   for (const ProjectionPlan& projection : plan_.projections) {
     Range targets;
-    for (const GroupPart& part : partsOf(projection.pairs.to)) targets = hull(targets, part.neurons);
-    for (const GroupPart& part : partsOf(projection.pairs.from)) {
+    for (const GroupPart& part : plan_.partsOf(projection.pairs.to)) targets = hull(targets, part.neurons);
+    for (const GroupPart& part : plan_.partsOf(projection.pairs.from)) {
       Range& reach = sources[plan_.populationIndex[part.neurons.begin]].reach;
       reach = hull(reach, targets);
     }
