@@ -47,8 +47,8 @@ SynapseLayout::SynapseLayout(const Plan& plan, Range owned, Slicing slicing, u32
   }
   format.lagCount = static_cast<u32>(lags.size());
   format.slotBits = static_cast<u32>(std::bit_width(format.slotCount() - 1));
-  wordBits = format.slotBits + static_cast<u32>(std::bit_width(plan.largestWeightCode)) + 1;
-  format.wordBytes = std::max(4U, std::bit_ceil(wordBits) / 8);
+  const u32 bits = format.slotBits + static_cast<u32>(std::bit_width(plan.largestWeightCode)) + 1;
+  format.wordBytes = std::max(2U, std::bit_ceil(bits) / 8);
 }
 
 double SynapseLayout::expectedConnections(const Plan& plan) const {

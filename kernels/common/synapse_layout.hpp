@@ -70,7 +70,9 @@ struct SynapseFormat : Slicing {
 // Calls `visit` with a value of the type that holds one synapse.
 template <class Visitor>
 RANVIER_HD void withSynapseWord(u32 wordBytes, const Visitor& visit) {
-  if (wordBytes == 4) {
+  if (wordBytes == 2) {
+    visit(std::int16_t{});
+  } else if (wordBytes == 4) {
     visit(i32{});
   } else if (wordBytes == 8) {
     visit(i64{});
@@ -142,7 +144,6 @@ RANVIER_HD void forEachWaiting(const View& view, const PlanView& plan, SpikeEven
 struct SynapseLayout {
   SynapseFormat format;
   std::vector<u32> lags;
-  u32 wordBits = 0;  // that a synapse needs
 
   // Weighs the length of the input ring against the number of lags.
   SynapseLayout(const Plan& plan, Range owned, Slicing slicing, u32 longestWindow = kLongestWindow);

@@ -8,13 +8,22 @@ namespace ranvier::kernels::cpu {
 
 SynapseLayout Synapses::chooseLayout(const Plan& plan, Range owned) {
   constexpr double kShortestSegment = 16;
+  constexpr double kLongRow = 256;
+  const auto layoutOf = [&](u32 width) { return SynapseLayout(plan, owned, Slicing::ofWidth(owned.size(), width)); };
   const u32 whole = std::bit_ceil(owned.size());
-  for (u32 width = whole; width > 0; width /= 2) {
-    SynapseLayout layout(plan, owned, Slicing::ofWidth(owned.size(), width));
-    if (width < whole && layout.meanSegment(plan) < kShortestSegment) break;
-    if (layout.format.wordBytes == 4) return layout;
+  const SynapseLayout uncut = layoutOf(whole);
+  // Two bytes are worth narrow slices only where long rows with one delay take most of the memory.
+  const u32 fewest = uncut.format.window == 1 && uncut.meanSegment(plan) >= kLongRow ? 2 : 4;
+  for (u32 bytes = fewest; bytes <= 4; bytes *= 2) {
+    for (u32 width = whole; width > 0; width /= 2) {
+      SynapseLayout layout = layoutOf(width);
+      if (width < whole && layout.meanSegment(plan) < kShortestSegment) break;
+      if (layout.format.wordBytes > bytes) continue;
+      layout.format.wordBytes = bytes;
+      return layout;
+    }
   }
-  return {plan, owned, Slicing::ofWidth(owned.size(), whole)};
+  return uncut;
 }
 
 Synapses::Synapses(const Plan& plan, Range owned, InstructionSet instructions, MemoryBudget& budget)

@@ -12,7 +12,7 @@ namespace ranvier::kernels::cpu {
 
 class Synapses {
  public:
-  // The widest slices whose synapses fit in four bytes, unless they would cut the rows too short.
+  // The widest slices whose synapses fit in two or else four bytes, unless they would cut the rows too short.
   static SynapseLayout chooseLayout(const Plan& plan, Range owned);
 
   Synapses(const Plan& plan, Range owned, InstructionSet instructions, MemoryBudget& budget);

@@ -1,7 +1,6 @@
 #include "cuda/geometry.cuh"
 
 #include <algorithm>
-#include <bit>
 #include <optional>
 
 #include "cuda/workspace.cuh"
@@ -36,7 +35,6 @@ u32 arrivalBytes(const Plan& plan) { return plan.wideSums ? sizeof(Arrival<i64>)
 // The ring of inputs may be `room` steps long.
 Geometry completed(const Plan& plan, Slicing blocks, const SynapseLayout& layout, bool sharedRing, u32 room) {
   Geometry geometry{blocks, layout, sharedRing};
-  geometry.layout.format.wordBytes = std::max(2U, std::bit_ceil(layout.wordBits) / 8);
   const double threads = std::min<double>(kMostThreads, workInRound(plan) / blocks.sliceCount);
   geometry.threads = divideRoundingUp(static_cast<u32>(threads), kWarp) * kWarp;
   geometry.longestRound = std::min(longestRoundOf(plan), room - layout.format.window + 1);

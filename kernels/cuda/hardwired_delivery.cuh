@@ -41,7 +41,7 @@ class HardwiredDelivery {
       if (taken == 0) break;
       if (threadIdx.x < taken) arrivals_[threadIdx.x] = arrivalOf(round, ownLag, spikes.at(ownPosition));
       __syncthreads();
-      withCellWord(cells_.wordBytes, [&]<class Word>(Word) { readSegments<Word>(taken); });
+      withSynapseWord(cells_.wordBytes, [&]<class Word>(Word) { readSegments<Word>(taken); });
       if (left.count > 0 || lagsBegun < cells_.lagCount) __syncthreads();
     }
     return sent_;

@@ -18,16 +18,6 @@ struct alignas(8) CellHeader {
   u32 overflow;  // the sector in which the further words begin
 };
 
-// Calls `visit` with a value of the type that holds one synapse.
-template <class Visitor>
-RANVIER_HD void withCellWord(u32 wordBytes, const Visitor& visit) {
-  if (wordBytes == 2) {
-    visit(std::int16_t{});
-  } else {
-    withSynapseWord(wordBytes, visit);
-  }
-}
-
 // What one thread reads at once. The first of a cell is its header.
 template <class Word>
 using CellUnit = std::conditional_t<sizeof(Word) <= sizeof(u64), u64, Word>;
@@ -65,7 +55,7 @@ struct CellView : SynapseRules {
 
   template <class Visitor>
   __device__ void forEachWord(u64 segment, const Visitor& visit) const {
-    withCellWord(wordBytes, [&]<class Word>(Word) {
+    withSynapseWord(wordBytes, [&]<class Word>(Word) {
       for (u32 i = 0; i < headerOf(segment).length; ++i) visit(wordAt<Word>(segment, i));
     });
   }

@@ -77,7 +77,7 @@ struct FillSynapses {
 
   __device__ void operator()(u32 projection, u64 unit) const {
     const CellView& synapses = circuit.synapses;
-    withCellWord(synapses.wordBytes, [&]<class Word>(Word) {
+    withSynapseWord(synapses.wordBytes, [&]<class Word>(Word) {
       u64 connections = 0;
       const u64 raised = synapses.fillUnit<Word>(
           circuit.plan, circuit.plan.projections[projection], unit, [&](u64 segment, Word word) {

@@ -142,6 +142,17 @@ TEST_P(Equivalence, ManySlicesOfTargetsGiveTheSameBits) {
              runOn(referenceBackend(), blueprint, startOf(blueprint), {110}));
 }
 
+TEST_P(Equivalence, LongRowsWithOneDelayTakeTwoBytesASynapseAndGiveTheSameBits) {
+  const Blueprint blueprint = makeBlueprint(
+      {.populations = {lifCells("exc", 150, "delta"), lifCells("inh", 50, "delta"), lifCells("many", 1500, "delta")},
+       .projections = {{.from = "exc", .to = {"many", "inh"}, .rule = OutDegree{3000}, .weight = 1.5, .delay = 2},
+                       {.from = "inh", .to = {"many", "exc"}, .rule = OutDegree{3000}, .weight = -2, .delay = 2}},
+       .stimuli = {{.to = "exc", .source = Poisson{50}}}});
+  ASSERT_EQ(cpu::Synapses::chooseLayout(blueprint.plan, {0, 1700}).format.wordBytes, 2);
+  expectSame(runOn(GetParam(), blueprint, startOf(blueprint), {11, 19}),
+             runOn(referenceBackend(), blueprint, startOf(blueprint), {30}));
+}
+
 // With --gtest_shuffle, each repetition draws other networks.
 void expectSameHoweverHandedOver(const Backend& backend, u64 count, const std::function<Network(u64)>& draw) {
   const u64 first = 100 * static_cast<u64>(testing::UnitTest::GetInstance()->random_seed() * GTEST_FLAG_GET(shuffle));
