@@ -1,19 +1,32 @@
 include(../cmake/EmbedWorkloads.cmake)
 ranvier_embed_workloads(${CMAKE_CURRENT_BINARY_DIR}/workload_texts.cpp)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS network/*.cpp simulation/*.cpp evolve/*.cpp transducer/*.cpp drn/*.cpp io/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS network/*.cpp simulation/*.cpp evolve/*.cpp transducer/*.cpp drn/*.cpp io/*.cpp
+  import/*.cpp)
+if(NOT RANVIER_HAS_HDF5)
+  list(FILTER sources EXCLUDE REGEX "/(io/hdf5|io/sonata_spikes|import/sonata/[a-z_]+)\\.cpp$")
+endif()
 add_library(ranvier STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/workload_texts.cpp)
 add_library(ranvier::ranvier ALIAS ranvier)
 target_compile_features(ranvier PUBLIC cxx_std_20)
 target_include_directories(ranvier PUBLIC include PRIVATE .)
 target_link_libraries(ranvier PRIVATE
-  ranvier_kernels fmt::fmt tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json FastFloat::fast_float)
+  ranvier_kernels fmt::fmt tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json FastFloat::fast_float
+  ZLIB::ZLIB LibArchive::LibArchive)
+if(RANVIER_HAS_HDF5)
+  target_link_libraries(ranvier PRIVATE ${HDF5_LIBRARY})
+  set_source_files_properties(io/hdf5.cpp PROPERTIES COMPILE_OPTIONS "-idirafter;${HDF5_INCLUDE_DIR}")
+  set_source_files_properties(io/without_sonata.cpp import/formats.cpp PROPERTIES COMPILE_DEFINITIONS RANVIER_HAS_HDF5)
+endif()
 set_source_files_properties(simulation/simulation.cpp PROPERTIES COMPILE_DEFINITIONS RANVIER_VERSION="${PROJECT_VERSION}")
 
 # For tests and benchmarks, which reach below the public API.
 add_library(ranvier_internals INTERFACE)
 target_include_directories(ranvier_internals INTERFACE .)
 target_link_libraries(ranvier_internals INTERFACE ranvier ranvier_kernels fmt::fmt nlohmann_json::nlohmann_json)
+if(RANVIER_HAS_HDF5)
+  target_compile_definitions(ranvier_internals INTERFACE RANVIER_HAS_HDF5)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ranvier_command ${sources})

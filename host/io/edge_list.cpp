@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "io/table.hpp"
 #include "network/directory.hpp"
@@ -123,14 +122,6 @@ Columns chooseColumns(Table& table, const ImportOptions& options, std::vector<st
   }
   if (!unused.empty()) assumptions.push_back(fmt::format("Columns not used: {}.", fmt::join(unused, ", ")));
   return columns;
-}
-
-bool isUtf8(std::string_view text) {
-  try {
-    return !nlohmann::json(text).dump().empty();
-  } catch (const nlohmann::json::type_error&) {
-    return false;
-  }
 }
 
 bool isGapJunction(std::string_view type) {

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/row_reader.hpp"
 #include "ranvier/error.hpp"
 
 namespace ranvier {
@@ -20,11 +21,17 @@ std::string readText(const std::filesystem::path& file, std::uint64_t mostBytes 
 // A column's name without case, punctuation or one of our units: "Time (ms)" becomes "time".
 std::string columnKey(std::string_view name);
 
+bool isUtf8(std::string_view text);
+
+// The value of a finite number with a decimal point or comma.
+std::optional<double> parseNumber(std::string_view text);
+
 class Table {
  public:
   using HeaderTest = std::function<bool(std::span<const std::string>)>;
 
-  explicit Table(const std::filesystem::path& file);
+  explicit Table(const std::filesystem::path& file);  // it may be compressed
+  explicit Table(InputStream stream);
   Table(const Table&) = delete;
   Table& operator=(const Table&) = delete;
 
@@ -36,6 +43,9 @@ class Table {
 
   // Takes the file to have no header. Its first row is then the first that is as wide as most.
   void assumeNoHeader();
+
+  // Takes the file to be rows of any width, with neither a header nor a title.
+  void assumeGrid();
 
   std::size_t columnCount() const { return headings_.size(); }
   const std::vector<std::string>& headings() const { return headings_; }  // numbers from 1, without a header
@@ -51,39 +61,38 @@ class Table {
   double number(std::size_t column);
   std::string_view neuron(std::size_t column);  // a name, or a whole number in plain digits however it was written
 
-  std::string_view cell(std::size_t column) const { return column < cells_.size() ? cells_[column] : ""; }
-  bool holdsNumber(std::size_t column) const;
+  std::string_view cell(std::size_t column) const { return column < cells().size() ? cells()[column] : ""; }
+  std::span<const std::string_view> cells() const { return rows_.cells(); }  // without empty ones at the end
+  bool holdsNumber(std::size_t column) const { return parseNumber(cell(column)).has_value(); }
+  const RowReader& row() const { return rows_; }
 
-  const std::string& file() const { return file_; }
+  const std::string& file() const { return rows_.file(); }
   std::uint64_t line() const { return rowLine_; }
-  [[noreturn]] void fail(const std::string& problem) const { throw InputError(file_, rowLine_, problem); }
+  [[noreturn]] void fail(const std::string& problem) const { throw InputError(file(), rowLine_, problem); }
 
  private:
-  struct Cursor {
-    std::size_t offset = 0;
-    std::uint64_t line = 1;
+  // The first row of the most common width.
+  struct Shape {
+    std::size_t width = 0;
+    RowReader::Cursor first;
+    int rows = 0;
   };
 
   bool findHeaderAmong(bool comments, const HeaderTest& accepts);
   bool nextRowConfirmsHeader();
-  bool splitRow(bool strict);
-  bool takeQuotedCell();
-  void takePlainCell();
-  bool atRowEnd() const;
-  void skipBlanks();
+  RowReader::Cursor topWithoutHeader();
+  Shape chooseSeparator(bool countsEmptyCells);
+  bool probe();
+  bool beginsWithHash() const { return rows_.text().starts_with('#'); }
   bool isSkipped() const;
+  std::string columnName(std::size_t column) const;
 
-  std::string file_;
-  std::string text_;
-  char separator_ = ',';  // a space stands for any run of blanks
-  Cursor cursor_;
-  Cursor firstRow_;
+  RowReader rows_;
+  RowReader::Cursor firstRow_;
   std::uint64_t rowLine_ = 0;
   std::uint64_t headerLine_ = 0;
-  bool rowBeginsWithHash_ = false;
   char decimalMark_ = 0;
-  std::vector<std::string_view> cells_;
-  std::deque<std::string> rewritten_;  // cells of this row that differ from their text in the file
+  std::deque<std::string> wholeNumbers_;  // ids of this row that were written with a fraction of zero
   std::vector<std::string> headings_;
   std::vector<std::string> keys_;
 };
