@@ -18,12 +18,15 @@ class Command:
         self.scratch = scratch
         self.repeats = repeats
 
-    def once(self, *arguments: object) -> tuple[float, dict[str, Any]]:
+    def into(self, out: Path, *arguments: object) -> tuple[float, dict[str, Any]]:
         """The seconds from starting the command to its end, and its summary."""
+        begun = time.perf_counter()
+        subprocess.run([self.ranvier, *map(str, arguments), "--out", out], check=True, stdout=subprocess.DEVNULL)
+        return time.perf_counter() - begun, json.loads((out / "summary.json").read_text())
+
+    def once(self, *arguments: object) -> tuple[float, dict[str, Any]]:
         with tempfile.TemporaryDirectory(dir=self.scratch) as out:
-            begun = time.perf_counter()
-            subprocess.run([self.ranvier, *map(str, arguments), "--out", out], check=True, capture_output=True)
-            return time.perf_counter() - begun, json.loads(Path(out, "summary.json").read_text())
+            return self.into(Path(out), *arguments)
 
     def seconds(self, *arguments: object) -> float:
         return min(self.once(*arguments)[0] for _ in range(self.repeats))

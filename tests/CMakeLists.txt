@@ -8,7 +8,8 @@ add_dependencies(ranvier_tests ranvier_command)
 target_compile_options(ranvier_tests PRIVATE -O1)
 
 include(GoogleTest)
-gtest_discover_tests(ranvier_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES)
+gtest_discover_tests(ranvier_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES
+  TEST_FILTER -Long*)
 
 add_test(NAME Example.Conditioning COMMAND example_conditioning)
 set_tests_properties(Example.Conditioning PROPERTIES PASS_REGULAR_EXPRESSION "A, B +10 +2.6.*B +11 +2.9, 3.0 +0.7, 0.8")

@@ -50,7 +50,7 @@ class Progress {
   Clock::time_point last_ = Clock::now();
 };
 
-void print(const Network& network, const RunReport& report) {
+void print(const RunReport& report) {
   constexpr std::size_t kMostRatesShown = 12;
   const Statistics& statistics = report.statistics;
   fmt::print("device       {}\n", report.device);
@@ -59,14 +59,30 @@ void print(const Network& network, const RunReport& report) {
   if (statistics.raisedDelays > 0) {
     fmt::print("delays       {} were drawn below one step, and became one step\n", withCommas(statistics.raisedDelays));
   }
-  fmt::print("activity     {} spikes and {} synaptic events in {} ms\n", withCommas(statistics.spikes),
-             withCommas(statistics.synapticEvents), report.duration);
+  const ExperimentCells& cells = report.cells;
+  const bool experiments = cells.stimulated.size() + cells.silenced.size() + cells.removed.size() > 0;
+  if (experiments) {
+    fmt::print("cells        {} stimulated, {} silenced, {} removed\n", withCommas(cells.stimulated.size()),
+               withCommas(cells.silenced.size()), withCommas(cells.removed.size()));
+  }
+  fmt::print("activity     {} spikes and {} synaptic events in {} ms{}\n", withCommas(statistics.spikes),
+             withCommas(statistics.synapticEvents), report.duration,
+             report.trials > 1 ? fmt::format(" of {} trials", withCommas(report.trials)) : "");
   std::vector<std::string> rates;
   for (std::size_t i = 0; i < std::min(statistics.rates.size(), kMostRatesShown); ++i) {
-    rates.push_back(fmt::format("{} {:.2f} Hz", network.populations[i].name, statistics.rates[i]));
+    rates.push_back(fmt::format("{} {:.2f} Hz", report.populations[i], statistics.rates[i]));
   }
   if (statistics.rates.size() > kMostRatesShown) rates.emplace_back("and more in summary.json");
   fmt::print("rates        {}\n", fmt::join(rates, ", "));
+  if (!cells.stimulated.empty()) {
+    std::vector<std::string> most;
+    for (const CellRate& cell : report.mostActive) {
+      most.push_back(fmt::format("{}{} {:.1f} Hz", report.populations.size() > 1 ? cell.population + ' ' : "",
+                                 cell.neuron, cell.mean));
+    }
+    fmt::print("most active  {}\n",
+               most.empty() ? "only stimulated cells fired" : fmt::to_string(fmt::join(most, ", ")));
+  }
   fmt::print("time         {:.3f} s to build, {:.3f} s to run\n", statistics.buildSeconds, statistics.runSeconds);
   fmt::print("results      {}\n", report.folder.string());
 }
@@ -74,18 +90,93 @@ void print(const Network& network, const RunReport& report) {
 struct Arguments {
   std::string model;
   std::optional<double> duration;
+  std::vector<std::string> stimulate;
+  std::vector<std::string> silence;
+  std::vector<std::string> remove;
+  std::optional<double> rate;
+  std::optional<std::uint32_t> trials;
+  std::optional<std::uint32_t> trial;
+  std::vector<std::string> settings;
+  bool sonata = false;
   CommonOptions common;
 };
 
-void run(const Arguments& arguments) {
-  Network network = readModel(arguments.model);
+std::vector<std::string> splitAtCommas(std::string_view text) {
+  std::vector<std::string> parts;
+  for (std::size_t first = 0; first <= text.size(); first += parts.back().size() + 1) {
+    parts.emplace_back(text.substr(first, text.find(',', first) - first));
+  }
+  for (std::string& part : parts) CLI::detail::trim(part);
+  return parts;
+}
+
+// An option's cells replace the file's.
+void chooseCells(Network& network, const std::string& key, const std::vector<std::string>& given,
+                 std::vector<Neuron>& cells) {
+  if (given.empty()) return;
+  cells.clear();
+  network.experiment.origin.keyLines.erase(key);
+  for (const std::string& list : given) {
+    if (list.starts_with('@')) {
+      const std::vector<Neuron> listed = readCells(network.files.emplace_back(list.substr(1)));
+      cells.insert(cells.end(), listed.begin(), listed.end());
+    } else {
+      for (const std::string& cell : splitAtCommas(list)) cells.emplace_back(cell);
+    }
+  }
+}
+
+void applyOptions(const Arguments& arguments, Network& network) {
   applyOverrides(network, arguments.common, arguments.duration);
+  Experiment& experiment = network.experiment;
+  chooseCells(network, "stimulate", arguments.stimulate, experiment.stimulate);
+  chooseCells(network, "silence", arguments.silence, experiment.silence);
+  chooseCells(network, "remove", arguments.remove, experiment.remove);
+  if (arguments.rate && experiment.stimulate.empty()) throw InputError("--rate needs cells to --stimulate");
+  experiment.rate = arguments.rate.value_or(experiment.rate);
+  if (arguments.trials || arguments.trial) experiment.trials = arguments.trials.value_or(1);
+  experiment.firstTrial = arguments.trial.value_or(0);
+  network.record.sonata = network.record.sonata || arguments.sonata;
+}
+
+Sweep sweepOf(const Arguments& arguments) {
+  std::vector<SweptKey> keys;
+  for (const std::string& setting : arguments.settings) {
+    const std::size_t equals = setting.find('=');
+    if (equals == std::string::npos) throw InputError(fmt::format("--set takes KEY=V1,V2,..., but is \"{}\"", setting));
+    const std::string key = setting.substr(0, equals);
+    const bool ofExperiment =
+        key == "stimulate" || key == "silence" || key == "remove" || (key == "rate" && !arguments.stimulate.empty());
+    keys.push_back({ofExperiment ? "experiment." + key : key, splitAtCommas(setting.substr(equals + 1))});
+  }
+  Sweep sweep = readSweep(arguments.model, keys);
+  for (const auto& [key, given] :
+       std::initializer_list<std::pair<std::string, bool>>{{"seed", arguments.common.seed.has_value()},
+                                                           {"duration", arguments.duration.has_value()},
+                                                           {"experiment.rate", arguments.rate.has_value()},
+                                                           {"experiment.trials", arguments.trials || arguments.trial},
+                                                           {"experiment.stimulate", !arguments.stimulate.empty()},
+                                                           {"experiment.silence", !arguments.silence.empty()},
+                                                           {"experiment.remove", !arguments.remove.empty()}}) {
+    if (given && std::ranges::count(sweep.keys, key) > 0) {
+      throw InputError(fmt::format("{} is given by --set and by an option of its own", key));
+    }
+  }
+  sweep.network = [&arguments, read = sweep.network](std::size_t setting) {
+    Network network = read(setting);
+    applyOptions(arguments, network);
+    return network;
+  };
+  return sweep;
+}
+
+void run(const Arguments& arguments) {
   const RunReport report = [&] {
     Progress progress;
-    return runToFolder(network, {arguments.common.simulation, arguments.common.output,
-                                 [&](double share) { return progress.update(share); }});
+    return runToFolder(sweepOf(arguments), {arguments.common.simulation, arguments.common.output,
+                                            [&](double share) { return progress.update(share); }});
   }();
-  print(network, report);
+  print(report);
   if (!report.stopped.empty()) {
     throw Error(fmt::format("{}. What was recorded until then is in {}", report.stopped, report.folder.string()));
   }
@@ -94,10 +185,31 @@ void run(const Arguments& arguments) {
 }  // namespace
 
 void addRunCommand(CLI::App& app) {
+  constexpr std::uint32_t kMostTrials = 1 << 24;
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *app.add_subcommand("run", "Simulate the network of a model file");
   command.add_option("model", arguments->model, "The model file")->type_name("MODEL.toml")->required();
   addDurationOption(command, arguments->duration);
+  const auto addList = [&](const std::string& flag, std::vector<std::string>& list, const std::string& type,
+                           const std::string& help) {
+    command.add_option(flag, list, help)->type_name(type)->allow_extra_args(false);
+  };
+  addList("--stimulate", arguments->stimulate, "CELLS",
+          "Cells to drive: names or ids with commas between, COLUMN=VALUE, or @FILE");
+  command.add_option("--rate", arguments->rate, "The rate of that drive (default: the file's, or 100)")
+      ->type_name("HZ")
+      ->check(numberFrom(0.0, 1e300, "a rate in Hz"));
+  addList("--silence", arguments->silence, "CELLS", "Cells whose spikes reach no other");
+  addList("--remove", arguments->remove, "CELLS", "Cells that have no connections and no spikes");
+  command.add_option("--trials", arguments->trials, "Repeat the run with other random events")
+      ->type_name("N")
+      ->check(countUpTo(kMostTrials));
+  command.add_option("--trial", arguments->trial, "Run this trial alone, or begin --trials with it")
+      ->type_name("N")
+      ->check(numberFrom(0U, kMostTrials - 1, "a whole number from 0 to 16777215"));
+  addList("--set", arguments->settings, "KEY=V1,V2",
+          "Run with each value for a key of the model file, such as stimuli.0.rate");
+  command.add_flag("--sonata", arguments->sonata, "Write spikes.h5 in SONATA's format too");
   addCommonOptions(command, arguments->common);
   command.callback([arguments] { run(*arguments); });
 }

@@ -3,11 +3,13 @@
 
 #include <fmt/format.h>
 
+#include "io/connection_rows.hpp"
 #include "io/model_tables.hpp"
 #include "io/result_folder.hpp"
 #include "io/table.hpp"
 #include "io/toml_section.hpp"
 #include "network/blueprint.hpp"
+#include "network/packed_rows.hpp"
 
 namespace ranvier {
 namespace {
@@ -37,7 +39,11 @@ Population readPopulation(const Section& section, const std::string& name) {
     } else if (key == "synapse") {
       population.synapse = section.text(key);
     } else if (key == "names") {
-      population.names = section.holdsText(key) ? readNames(section.path(key)) : section.texts(key);
+      if (section.holdsText(key)) {
+        readNames(section.path(key), population);
+      } else {
+        population.names = section.texts(key);
+      }
     } else if (kNestNames.contains(key)) {
       section.fail(key, unknownName("key", key, std::array{kNestNames.at(key)}));
     } else if (std::ranges::count(populationKeys(), key) == 0) {
@@ -50,8 +56,29 @@ Population readPopulation(const Section& section, const std::string& name) {
 }
 
 std::vector<Neuron> readNeurons(const Section& section, std::string_view key) {
+  if (section.holdsTable(key)) {
+    section.section(key).allowOnly({"file"});
+    return readCells(section.section(key).path("file"));
+  }
   const std::vector<std::string> names = section.texts(key);
   return {names.begin(), names.end()};
+}
+
+Experiment readExperiment(const Section& section) {
+  section.allowOnly(
+      {"stimulate", "silence", "remove", "rate", "weight", "kick", "refractory", "start", "stop", "trials"});
+  Experiment experiment{.origin = section.origin()};
+  if (section.has("stimulate")) experiment.stimulate = readNeurons(section, "stimulate");
+  if (section.has("silence")) experiment.silence = readNeurons(section, "silence");
+  if (section.has("remove")) experiment.remove = readNeurons(section, "remove");
+  if (section.has("trials")) experiment.trials = section.whole("trials", kernels::kMostTrials);
+  section.read("rate", experiment.rate, &Section::number);
+  section.read("weight", experiment.weight, &Section::value);
+  section.read("kick", experiment.kick, &Section::value);
+  section.read("refractory", experiment.refractory, &Section::number);
+  section.read("start", experiment.start, &Section::number);
+  section.read("stop", experiment.stop, &Section::number);
+  return experiment;
 }
 
 Stdp readStdp(const Section& section) {
@@ -83,9 +110,22 @@ ShortTerm readShortTerm(const Section& section) {
   return shortTerm;
 }
 
+// No default stands in for a column, since a misspelt heading would then pass unseen.
+void requireEachOnce(const Section& section, const auto& table) {
+  if (table.post.empty()) return;
+  for (const auto& [key, inFile] :
+       {std::pair("weight", !table.weight.empty()), std::pair("delay", !table.delay.empty())}) {
+    if (inFile && section.has(key)) section.fail(key, fmt::format("{} is a column of {} too", key, table.origin.file));
+    if (!inFile && !section.has(key)) {
+      section.fail("file",
+                   fmt::format("{} has no column \"{}\"; add one, or set {} here", table.origin.file, key, key));
+    }
+  }
+}
+
 class ModelReader {
  public:
-  explicit ModelReader(const Network& network) : directory_(network.populations) {}
+  ModelReader(const Network& network, RowsCache& rows) : network_(network), rows_(rows) {}
 
   Projection projection(const Section& section) const {
     section.allowOnly(
@@ -102,18 +142,14 @@ class ModelReader {
     if (section.has("stdp")) projection.stdp = readStdp(section.section("stdp"));
     if (section.has("short_term")) projection.shortTerm = readShortTerm(section.section("short_term"));
 
-    // No default stands in for a column, since a misspelt heading would then pass unseen.
-    const auto* table = std::get_if<ConnectionTable>(&projection.rule);
-    if (table == nullptr || table->pre.empty()) return projection;
-    for (const auto& [key, inFile] :
-         {std::pair("weight", !table->weight.empty()), std::pair("delay", !table->delay.empty())}) {
-      if (inFile && section.has(key)) {
-        section.fail(key, fmt::format("{} is a column of {} too", key, table->origin.file));
-      }
-      if (!inFile && !section.has(key)) {
-        section.fail("file",
-                     fmt::format("{} has no column \"{}\"; add one, or set {} here", table->origin.file, key, key));
-      }
+    if (const auto* table = std::get_if<ConnectionTable>(&projection.rule)) requireEachOnce(section, *table);
+    if (const auto* packed = std::get_if<std::shared_ptr<const ConnectionRows>>(&projection.rule)) {
+      const ConnectionRows& rows = **packed;
+      requireEachOnce(section, rows);
+      const auto sizeOf = [&](std::string_view key) {
+        return static_cast<std::uint32_t>(namesOf(section, key).size());
+      };
+      if (!takesPackedRows(projection, rows)) projection.rule = toTable(rows, sizeOf("from"), sizeOf("to"));
     }
     return projection;
   }
@@ -161,11 +197,30 @@ class ModelReader {
  private:
   NeuronScope scope(const Section& section, std::string_view key) const {
     const Origin origin = section.origin();
-    NeuronScope scope{directory_, {}};
+    if (!directory_) directory_.emplace(network_.populations);
+    NeuronScope scope{*directory_, {}};
     for (const std::string& name : section.texts(key)) {
-      scope.populations.push_back(directory_.population(name, Place(origin, "").at(key)));
+      scope.populations.push_back(directory_->population(name, Place(origin, "").at(key)));
     }
     return scope;
+  }
+
+  const std::vector<std::string>& namesOf(const Section& section, std::string_view key) const {
+    const std::vector<std::string> names = section.texts(key);
+    const auto found = std::ranges::find(network_.populations, names[0], &Population::name);
+    if (found == network_.populations.end()) scope(section, key);
+    if (names.size() > 1) section.fail(key, "a binary file of connections joins one population to one");
+    return found->names;
+  }
+
+  Rule packedRows(const Section& section, ConnectionColumns columns) const {
+    const std::filesystem::path file = section.path("file");
+    const RowsScope scope = RowsScope::of(namesOf(section, "from"), namesOf(section, "to"));
+    std::shared_ptr<const ConnectionRows>& rows = rows_[{file.string(), scope.fingerprint}];
+    if (!rows) rows = std::make_shared<const ConnectionRows>(readRows(file, scope));
+    if (columns == ConnectionColumns::kHardwired) return rows;
+    ConnectionTable pairs = toTable(*rows, scope.sources, scope.targets);
+    return ConnectionTable{std::move(pairs.pre), std::move(pairs.post), {}, {}, pairs.origin};
   }
 
   Rule rule(const Section& section, ConnectionColumns columns) const {
@@ -180,6 +235,7 @@ class ModelReader {
     if (key == "in_degree") return InDegree{static_cast<std::uint32_t>(section.whole(*key, INT32_MAX))};
     if (key == "out_degree") return OutDegree{static_cast<std::uint32_t>(section.whole(*key, INT32_MAX))};
     if (key == "count") return Count{section.whole(*key, std::uint64_t{1} << 52)};
+    if (key == "file" && isRowsFile(section.path(*key))) return packedRows(section, columns);
     if (key == "file") {
       return readConnections(section.path(*key), scope(section, "from"), scope(section, "to"), columns);
     }
@@ -187,7 +243,9 @@ class ModelReader {
     return key == "one_to_one" ? Rule(OneToOne{}) : Rule(AllToAll{});
   }
 
-  Directory directory_;
+  const Network& network_;
+  RowsCache& rows_;
+  mutable std::optional<Directory> directory_;  // made when a table needs it, since that takes time for many names
 };
 
 // A table of neurons by population.
@@ -203,10 +261,13 @@ void readProbes(const Section& section, const std::string& variable, Recording& 
 }
 
 Recording readRecording(const Section& section) {
-  section.allowOnly({"spikes", "connections", "voltages", "states", "interval", "weights", "weight_interval"});
+  section.allowOnly(
+      {"spikes", "connections", "voltages", "states", "interval", "weights", "weight_interval", "rates", "sonata"});
   Recording recording{.origin = section.origin()};
   section.read("spikes", recording.spikes, &Section::flag);
   section.read("connections", recording.connections, &Section::flag);
+  section.read("rates", recording.rates, &Section::flag);
+  section.read("sonata", recording.sonata, &Section::flag);
   section.read("interval", recording.interval, &Section::number);
   section.read("weights", recording.weights, &Section::flag);
   section.read("weight_interval", recording.weightInterval, &Section::number);
@@ -219,20 +280,27 @@ Recording readRecording(const Section& section) {
 
 }  // namespace
 
-Network readModel(const std::filesystem::path& file) {
+std::string readModelText(const std::filesystem::path& file) {
   constexpr std::uint64_t kLargestFile = std::uint64_t{64} << 20;
-  return parseModel(readText(file, kLargestFile), file);
+  return readText(file, kLargestFile);
 }
 
+Network readModel(const std::filesystem::path& file) { return parseModel(readModelText(file), file); }
+
 Network parseModel(std::string_view text, const std::filesystem::path& file) {
-  const toml::table root = parseToml(text, file);
+  RowsCache rows;
+  return networkOf(parseToml(text, file), file, rows);
+}
+
+Network networkOf(const toml::table& root, const std::filesystem::path& file, RowsCache& rows) {
   std::vector<std::string> files{file.string()};
   const Section top(root, file, files);
   if (top.has("format") && top.whole("format", INT32_MAX) != kFormatVersion) {
     top.fail("format",
              fmt::format("ranvier {} reads format {}; a newer one may read this file", version(), kFormatVersion));
   }
-  top.allowOnly({"format", "dt", "duration", "seed", "populations", "projections", "pathways", "stimuli", "record"});
+  top.allowOnly({"format", "dt", "duration", "seed", "populations", "projections", "pathways", "stimuli", "record",
+                 "experiment"});
   Network network{.origin = top.origin()};
   network.origin.line = 0;
   top.read("dt", network.dt, &Section::number);
@@ -244,7 +312,7 @@ Network parseModel(std::string_view text, const std::filesystem::path& file) {
   for (const std::string& name : populations.keys()) {
     network.populations.push_back(readPopulation(populations.section(name), name));
   }
-  const ModelReader reader(network);
+  const ModelReader reader(network, rows);
   for (const Section& section : top.sections("projections")) network.projections.push_back(reader.projection(section));
   for (const Section& section : top.sections("pathways")) {
     Pathway pathway = reader.pathway(section);
@@ -260,6 +328,7 @@ Network parseModel(std::string_view text, const std::filesystem::path& file) {
   }
   for (const Section& section : top.sections("stimuli")) network.stimuli.push_back(reader.stimulus(section));
   if (top.has("record")) network.record = readRecording(top.section("record"));
+  if (top.has("experiment")) network.experiment = readExperiment(top.section("experiment"));
   network.files = std::move(files);
   return network;
 }

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "io/csv.hpp"
 #include "io/table.hpp"
+#include "ranvier/files.hpp"
 
 namespace ranvier {
 namespace {
@@ -92,6 +94,39 @@ class NeuronColumn {
   std::uint64_t strangerLine_ = 0;
 };
 
+// The pieces that are not empty, without blanks and quotes around them.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t first = 0; first < text.size();) {
+    const std::string_view piece = text.substr(first, text.find_first_of(separators, first) - first);
+    const std::size_t begin = piece.find_first_not_of(" \"");
+    if (begin != std::string_view::npos) {
+      pieces.push_back(piece.substr(begin, piece.find_last_not_of(" \"") + 1 - begin));
+    }
+    first += piece.size() + 1;
+  }
+  return pieces;
+}
+
+// The results of several trials would otherwise be laid over each other.
+class OneTrial {
+ public:
+  explicit OneTrial(Table& table) : table_(table), column_(table.findColumn("trial")) {}
+
+  void checkRow() {
+    if (!column_) return;
+    if (first_.empty()) first_ = table_.text(*column_);
+    if (table_.text(*column_) != first_) {
+      table_.fail("this row is of another trial than the first; keep the rows of one");
+    }
+  }
+
+ private:
+  Table& table_;
+  std::optional<std::size_t> column_;
+  std::string first_;
+};
+
 }  // namespace
 
 ConnectionTable readConnections(const std::filesystem::path& file, const NeuronScope& from, const NeuronScope& to,
@@ -108,7 +143,9 @@ ConnectionTable readConnections(const std::filesystem::path& file, const NeuronS
   const auto delay = columns == ConnectionColumns::kPairs ? std::nullopt : table.findColumn("delay");
 
   ConnectionTable connections{.origin = {table.file()}};
+  OneTrial trial(table);
   while (table.next()) {
+    trial.checkRow();
     if (!pre.admitsRow() || !post.admitsRow()) continue;
     connections.pre.push_back(pre.index());
     connections.post.push_back(post.index());
@@ -129,7 +166,9 @@ SpikeTimes readSpikeTimes(const std::filesystem::path& file, const NeuronScope& 
   const std::size_t time = table.column("time");
   NeuronColumn neuron(table, "neuron", "population", to);
   SpikeTimes spikes{.origin = {table.file()}};
+  OneTrial trial(table);
   while (table.next()) {
+    trial.checkRow();
     if (!neuron.admitsRow()) continue;
     spikes.times.push_back(table.number(time));
     spikes.neurons.push_back(neuron.index());
@@ -153,17 +192,49 @@ Series readSeries(const std::filesystem::path& file, std::string_view heading) {
   return series;
 }
 
-std::vector<std::string> readNames(const std::filesystem::path& file) {
+void readNames(const std::filesystem::path& file, Population& population) {
   Table table(file);
   table.requireHeader({"name"});
-  const std::size_t column = table.column("name");
+  const std::size_t nameColumn = table.column("name");
+  std::vector<std::size_t> columns;
+  for (std::size_t column = 0; column < table.columnCount(); ++column) {
+    if (column == nameColumn || table.headings()[column].empty()) continue;
+    columns.push_back(column);
+    population.annotations.push_back({std::string(withoutFormulaGuard(table.headings()[column]))});
+  }
   NameIndex names;
   while (table.next()) {
-    const std::string_view name = table.neuron(column);
+    const std::string_view name = table.neuron(nameColumn);
     if (!names.add(name).second) table.fail("an earlier row has the name " + inQuotes(name));
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      population.annotations[i].values.emplace_back(withoutFormulaGuard(table.cell(columns[i])));
+    }
   }
   if (names.names().empty()) table.fail("there are no names");
-  return names.names();
+  population.names = names.names();
+}
+
+std::vector<Neuron> readCells(const std::filesystem::path& file) {
+  static const std::vector<std::string> kHeadings{"name",     "neuron", "id",     "rootid",
+                                                  "ptrootid", "bodyid", "nodeid", "cell"};
+  std::vector<Neuron> cells;
+  Table table(file);
+  if (table.findHeader([](std::span<const std::string> keys) {
+        return std::ranges::find_first_of(keys, kHeadings) != keys.end();
+      })) {
+    const std::size_t column = table.column(
+        *std::ranges::find_if(kHeadings, [&](const std::string& key) { return table.findColumn(key).has_value(); }));
+    while (table.next()) cells.emplace_back(std::string(table.neuron(column)));
+  } else {
+    const std::string text = readText(file);
+    for (const std::string_view line : split(text, "\r\n")) {
+      for (const std::string_view cell : split(line.starts_with("# ") ? "" : line, ",;\t")) {
+        cells.emplace_back(std::string(withoutFormulaGuard(cell)));
+      }
+    }
+  }
+  if (cells.empty()) throw InputError(file.string(), 0, "lists no cells");
+  return cells;
 }
 
 }  // namespace ranvier

@@ -29,7 +29,7 @@ SpikeTimes readSpikeTimes(const std::filesystem::path& file, const NeuronScope& 
 // Columns time and `heading`.
 Series readSeries(const std::filesystem::path& file, std::string_view heading);
 
-// The column `name`.
-std::vector<std::string> readNames(const std::filesystem::path& file);
+// The column `name`, and all others as annotations.
+void readNames(const std::filesystem::path& file, Population& population);
 
 }  // namespace ranvier

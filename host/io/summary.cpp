@@ -12,10 +12,10 @@ double durationOf(const Network& network) {
   return *network.duration;
 }
 
-nlohmann::ordered_json summarise(const Network& network, const std::string& device, double duration,
-                                 const Statistics& statistics) {
+nlohmann::ordered_json summarise(const std::vector<std::string>& populations, const std::string& device,
+                                 double duration, const Statistics& statistics) {
   nlohmann::json rates = nlohmann::json::object();
-  for (std::size_t i = 0; i < network.populations.size(); ++i) rates[network.populations[i].name] = statistics.rates[i];
+  for (std::size_t i = 0; i < populations.size(); ++i) rates[populations[i]] = statistics.rates[i];
   return {
       {"device_description", device},
       {"duration", duration},
@@ -33,6 +33,13 @@ nlohmann::ordered_json summarise(const Network& network, const std::string& devi
       {"resumed_from_ms", 0},
       {"connections_by_rank", std::vector{statistics.connections}},
   };
+}
+
+nlohmann::ordered_json summarise(const Network& network, const std::string& device, double duration,
+                                 const Statistics& statistics) {
+  std::vector<std::string> names;
+  for (const Population& population : network.populations) names.push_back(population.name);
+  return summarise(names, device, duration, statistics);
 }
 
 }  // namespace ranvier

@@ -36,6 +36,13 @@ std::string_view takeCharacter(std::string_view& text) {
   return character;
 }
 
+// To a hundredth of a pixel.
+double rounded(double length) { return std::round(length * 100) / 100 + 0.0; }
+
+std::string pair(Point point) { return fmt::format("{},{}", rounded(point.x), rounded(point.y)); }
+
+}  // namespace
+
 std::string escaped(std::string_view text) {
   std::string result;
   while (!text.empty()) {
@@ -44,13 +51,6 @@ std::string escaped(std::string_view text) {
   }
   return result;
 }
-
-// To a hundredth of a pixel.
-double rounded(double length) { return std::round(length * 100) / 100 + 0.0; }
-
-std::string pair(Point point) { return fmt::format("{},{}", rounded(point.x), rounded(point.y)); }
-
-}  // namespace
 
 std::string_view colour(std::size_t index) {
   static constexpr std::array kColours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",

@@ -49,6 +49,9 @@ struct Font {
 // Enough for most texts, since the viewer chooses the typeface.
 double textWidth(std::string_view text, double size);
 
+// As it must stand in XML or HTML.
+std::string escaped(std::string_view text);
+
 // The text, or as much of it as fits with an ellipsis.
 std::string shortened(std::string_view text, double size, double width);
 

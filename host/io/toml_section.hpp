@@ -28,6 +28,7 @@ class Section {
   std::vector<std::string> keys() const;
   bool has(std::string_view key) const { return table_.contains(key); }
   bool holdsText(std::string_view key) const { return table_[key].is_string(); }
+  bool holdsTable(std::string_view key) const { return table_[key].is_table(); }
 
   // These fail if the key is missing or has another type.
   double number(std::string_view key) const;

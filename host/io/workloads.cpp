@@ -23,7 +23,9 @@ void scaleRule(Rule& rule, double factor, const Place& place) {
     probability->value /= factor;
     if (probability->value > 1) place.fail("at this size there are too few neurons for the same in-degree");
   }
-  if (std::holds_alternative<ConnectionTable>(rule)) place.fail("connections from a table cannot change their size");
+  if (std::holds_alternative<ConnectionTable>(rule) ||
+      std::holds_alternative<std::shared_ptr<const ConnectionRows>>(rule))
+    place.fail("connections from a table cannot change their size");
 }
 
 }  // namespace

@@ -23,13 +23,14 @@ void mergeDelays(Plan& plan) {
 
 }  // namespace
 
-Blueprint makeBlueprint(const Network& network, u64 memoryLimit, u32 trial) {
+Blueprint makeBlueprint(const Network& network, u64 memoryLimit) {
   const Place place(network.origin, "the network");
   place.at("dt").require(network.dt >= 1e-6 && network.dt <= 1e6, "must be from 0.000001 to 1000000", network.dt);
   if (network.duration) place.at("duration").someSteps(*network.duration, network.dt);
   if (network.populations.empty()) place.fail("there is no population");
   if (std::max({network.populations.size(), network.projections.size(), network.pathways.size(),
-                network.stimuli.size()}) > kMostParts) {
+                network.stimuli.size() + (network.experiment.stimulate.empty() ? 0 : network.populations.size())}) >
+      kMostParts) {
     place.fail(
         fmt::format("a network has at most {} each of populations, projections, pathways and stimuli", kMostParts));
   }
@@ -39,19 +40,19 @@ Blueprint makeBlueprint(const Network& network, u64 memoryLimit, u32 trial) {
   plan.dt = network.dt;
   plan.seed = network.seed;
   plan.neuronCount = blueprint.directory.neuronCount();
-  blueprint.initial.trial = trial;
   MemoryBudget budget(memoryLimit);
 
   Lowering lowering{network, blueprint, plan, WeightScales(network.populations.size()),
                     Lease(budget, kBytesForEachNeuron * plan.neuronCount)};
   std::vector<Completion> completions;
-  const auto lowerAll = [&](const auto& parts, auto lower) {
-    for (u32 index = 0; index < parts.size(); ++index) completions.push_back(lower(lowering, index));
+  const auto lowerAll = [&](std::size_t count, auto lower) {
+    for (u32 index = 0; index < count; ++index) completions.push_back(lower(lowering, index));
   };
-  lowerAll(network.populations, lowerPopulation);
-  lowerAll(network.projections, lowerProjection);
-  lowerAll(network.pathways, lowerPathway);
-  lowerAll(network.stimuli, lowerStimulus);
+  lowerExperiment(lowering);
+  lowerAll(network.populations.size(), lowerPopulation);
+  lowerAll(network.projections.size(), lowerProjection);
+  lowerAll(network.pathways.size(), lowerPathway);
+  lowerAll(lowering.stimulusCount(), lowerStimulus);
   lowerRecording(lowering);
   lowering.scales.settle(plan);
 
@@ -69,6 +70,13 @@ Blueprint makeBlueprint(const Network& network, u64 memoryLimit, u32 trial) {
     plan.largestWeightCode = std::max<u64>(plan.largestWeightCode, population.heaviest / population.weightStep);
   }
   return blueprint;
+}
+
+TrialState initialState(const Blueprint& blueprint, u32 trial) {
+  TrialState state = blueprint.initial;
+  state.trial = trial;
+  for (const auto& draw : blueprint.initialDraws) draw(trial, state.neurons.view());
+  return state;
 }
 
 }  // namespace ranvier

@@ -1,10 +1,12 @@
 // A network that has been checked and made discrete: the back ends' plan, and what the host keeps to itself.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "common/trial_state.hpp"
 #include "network/directory.hpp"
+#include "ranvier/simulation.hpp"
 
 namespace ranvier {
 
@@ -43,9 +45,13 @@ struct CurrentStimulus {
 struct Blueprint {
   Directory directory;
   kernels::Plan plan{};
-  kernels::TrialState initial{};
+  kernels::TrialState initial{};                                                              // of trial 0
+  std::vector<std::function<void(kernels::u32, const kernels::NeuronView&)>> initialDraws{};  // for any trial
+  std::vector<std::shared_ptr<const ConnectionRows>> rows{};  // into which the plan points
+  ExperimentCells cells{};
   std::vector<TimedStimulus> timed{};
   std::vector<CurrentStimulus> currents{};
+  bool recordsSpikes = true;
   kernels::Step probeInterval = 1;
   kernels::u64 raisedDelays = 0;  // among those drawn for tables
 };
@@ -60,6 +66,8 @@ const std::vector<std::string>& populationKeys();
 bool isFlag(std::string_view key);
 
 // Throws InputError, or BudgetExceeded before it would allocate more than `memoryLimit` for the neurons.
-Blueprint makeBlueprint(const Network& network, kernels::u64 memoryLimit = ~kernels::u64{0}, kernels::u32 trial = 0);
+Blueprint makeBlueprint(const Network& network, kernels::u64 memoryLimit = ~kernels::u64{0});
+
+kernels::TrialState initialState(const Blueprint& blueprint, kernels::u32 trial);
 
 }  // namespace ranvier

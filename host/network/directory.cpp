@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <numeric>
 
 namespace ranvier {
 
@@ -91,19 +90,6 @@ u32 Directory::index(u32 population, const Neuron& neuron, const Place& place) c
   const std::optional<u32> found = find(population, text);
   if (!found) place.fail(whyUnknown(population, text));
   return *found;
-}
-
-std::vector<u32> Directory::indices(u32 population, std::span<const Neuron> neurons, const Place& place) const {
-  std::vector<u32> found(neurons.empty() ? neuronsOf(population).size() : 0);
-  std::iota(found.begin(), found.end(), 0);
-  if (neurons.empty()) return found;
-  for (const Neuron& neuron : neurons) found.push_back(index(population, neuron, place));
-  std::vector<u32> sorted = found;
-  std::ranges::sort(sorted);
-  if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
-    place.fail(fmt::format("neuron {} is listed twice", inQuotes(nameOf(population, *twice))));
-  }
-  return found;
 }
 
 }  // namespace ranvier

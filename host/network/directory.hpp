@@ -53,9 +53,6 @@ class Directory {
   // The index in the population.
   kernels::u32 index(kernels::u32 population, const Neuron& neuron, const Place& place) const;
 
-  // The indices of a choice of distinct neurons, in its order; all for an empty one.
-  std::vector<kernels::u32> indices(kernels::u32 population, std::span<const Neuron> neurons, const Place& place) const;
-
   std::optional<kernels::u32> findName(kernels::u32 population, std::string_view text) const {
     return entries_[population].names.find(text);
   }

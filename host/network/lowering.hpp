@@ -18,7 +18,14 @@ struct Lowering {
   Blueprint& blueprint;
   Plan& plan;
   WeightScales scales;
-  Lease held;  // for what can be far larger than its description
+  Lease held;                                  // for what can be far larger than its description
+  std::vector<std::vector<u32>> stimulated{};  // by the experiment, in each population
+  std::vector<Stimulus> ownStimuli{};          // of the experiment, which count on from the network's
+
+  u32 stimulusCount() const { return static_cast<u32>(network.stimuli.size() + ownStimuli.size()); }
+  const Stimulus& stimulus(u32 index) const {
+    return index < network.stimuli.size() ? network.stimuli[index] : ownStimuli[index - network.stimuli.size()];
+  }
 };
 
 using Completion = std::function<void()>;
@@ -28,6 +35,7 @@ Completion lowerProjection(Lowering& lowering, u32 index);
 Completion lowerPathway(Lowering& lowering, u32 index);
 Completion lowerStimulus(Lowering& lowering, u32 index);
 
+void lowerExperiment(Lowering& lowering);
 void lowerRecording(Lowering& lowering);
 
 // The pairs of a projection or pathway, and what the description tells of their number.

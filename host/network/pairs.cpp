@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "network/lowering.hpp"
+#include "network/packed_rows.hpp"
 
 namespace ranvier {
 namespace {
@@ -26,10 +27,10 @@ Group lowerGroup(Lowering& lowering, const Populations& names, std::vector<u32>&
 // Has one call operator for each kind of rule.
 class RuleLowering {
  public:
-  RuleLowering(Plan& plan, LoweredPairs& pairs, const Place& place)
-      : plan_(plan), pairs_(pairs), rule_(pairs.rule), place_(place) {
+  RuleLowering(Blueprint& blueprint, LoweredPairs& pairs, const Place& place)
+      : blueprint_(blueprint), plan_(blueprint.plan), pairs_(pairs), rule_(pairs.rule), place_(place) {
     for (const u32 target : pairs.targets) {
-      possible_ += static_cast<double>(plan.populations[target].neurons.size()) * candidatesOf(target);
+      possible_ += static_cast<double>(plan_.populations[target].neurons.size()) * candidatesOf(target);
       barsSome_ = barsSome_ || candidatesOf(target) < rule_.from.size;
     }
   }
@@ -107,6 +108,22 @@ class RuleLowering {
     set(Kind::kListed, static_cast<double>(rule_.rowCount), std::ranges::max(inDegrees));
   }
 
+  // Its kinds go to the end of Plan::listed.
+  void operator()(const std::shared_ptr<const ConnectionRows>& rows) {
+    if (!rows || rule_.from.partCount != 1 || rule_.to.partCount != 1 || !rule_.autapses || !rule_.multapses) {
+      place_.fail("packed rows serve a projection from one population to one, with autapses and multapses allowed");
+    }
+    checkRows(*rows, rule_.from.size, rule_.to.size, place_);
+    rule_.packed = static_cast<u32>(plan_.rows.size());
+    plan_.rows.push_back({rows->starts.data(), rows->post.data(), rows->kind.data()});
+    blueprint_.rows.push_back(rows);
+    rule_.firstRow = plan_.listed.size();
+    rule_.rowCount = rows->weight.size();
+    plan_.listed.resize(rule_.firstRow + rule_.rowCount,
+                        {plan_.partsOf(rule_.from)[0].neurons.begin, plan_.partsOf(rule_.to)[0].neurons.begin});
+    set(Kind::kPacked, static_cast<double>(rows->post.size()), 0);
+  }
+
  private:
   u32 candidatesOf(u32 target) const {
     const bool barred = !rule_.autapses && std::ranges::find(pairs_.sources, target) != pairs_.sources.end();
@@ -124,6 +141,7 @@ class RuleLowering {
     pairs_.mostIntoOne = mostIntoOne;
   }
 
+  Blueprint& blueprint_;
   Plan& plan_;
   LoweredPairs& pairs_;
   PairRule& rule_;
@@ -155,7 +173,7 @@ LoweredPairs lowerPairs(Lowering& lowering, const PairRequest& request, const Pl
   pairs.rule.key = request.key;
   pairs.rule.from = lowerGroup(lowering, request.from, pairs.sources, place.at("from"));
   pairs.rule.to = lowerGroup(lowering, request.to, pairs.targets, place.at("to"));
-  std::visit(RuleLowering(lowering.plan, pairs, place), request.rule);
+  std::visit(RuleLowering(lowering.blueprint, pairs, place), request.rule);
   return pairs;
 }
 

@@ -30,6 +30,7 @@ std::vector<Connection> checkPreloaded(Lowering& lowering, const ConnectionTable
   }
   const double dt = lowering.plan.dt;
   const u32 target = lowering.plan.populationIndex[pathway.to.begin];
+  const WiringTables wiring = lowering.plan.view().wiring;
   std::vector<Connection> connections;
   for (std::size_t row = 0; row < table.pre.size(); ++row) {
     const double weight = strengthOf(table.weight[row], pathway);
@@ -41,6 +42,7 @@ std::vector<Connection> checkPreloaded(Lowering& lowering, const ConnectionTable
       own.require(false, "must be within the pathway's horizon", table.delay[row]);
     }
     if (lowering.scales.admit(target, weight)) lowering.scales.blame(target, place.row(table.origin, "weight", row));
+    if (wiring.isCut(pathway.from.begin + table.pre[row], pathway.to.begin + table.post[row])) continue;
     connections.push_back({pathway.from.begin + table.pre[row], pathway.to.begin + table.post[row],
                            static_cast<u32>(steps), static_cast<i64>(row)});
   }
@@ -50,6 +52,17 @@ std::vector<Connection> checkPreloaded(Lowering& lowering, const ConnectionTable
         .fail("an earlier row has the same pre, post and delay");
   }
   return connections;
+}
+
+// Such a pathway has no list of pairs from which to leave any out.
+void refuseSilencedCells(const Plan& plan, const PathwayPlan& pathway, const Place& place) {
+  const auto anyHas = [&](Range neurons, u8 bit) {
+    return std::any_of(&plan.silence[neurons.begin], plan.silence.data() + neurons.end,
+                       [&](u8 own) { return (own & bit) != 0; });
+  };
+  if (!plan.silence.empty() && (anyHas(pathway.from, kNoOutput) || anyHas(pathway.to, kNoInput))) {
+    place.fail("cells cannot be silenced or removed in a pathway that permits all pairs; give it a rule or a file");
+  }
 }
 
 void completePathway(Lowering& lowering, u32 index, const Place& place) {
@@ -97,6 +110,7 @@ Completion lowerPathway(Lowering& lowering, u32 index) {
                             .rule = {},
                             .unit = given.inhibitory ? -1 : 1,
                             .channel = channelOf(given.inhibitory ? -1 : 1, plan.populations[target].channels)};
+  if (pathway.permitsAll()) refuseSilencedCells(plan, pathway, place);
   plan.pathways.push_back(pathway);
   plan.history = std::max(plan.history, pathway.horizon);
   if (!pathway.permitsAll()) plan.expectedPairs += pairs.expectedCount;

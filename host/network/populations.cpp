@@ -15,7 +15,7 @@ using Domain = ParameterInfo::Domain;
 class Parameters {
  public:
   Parameters(const Lowering& lowering, u32 index, std::span<const ParameterInfo> infos)
-      : infos_(infos), network_(lowering.network), name_(lowering.network.populations[index].name) {
+      : infos_(infos), seed_(lowering.network.seed), neurons_(lowering.blueprint.directory.neuronsOf(index)) {
     const Population& population = lowering.network.populations[index];
     const Place place = placeOf(population);
     std::vector<std::string> known;
@@ -28,25 +28,54 @@ class Parameters {
           fmt::format("for {} neurons{}: {}", population.model, synapse, unknownName("key", name, known)));
     }
 
-    const Range neurons = lowering.blueprint.directory.neuronsOf(index);
+    for (const StateProbe& probe : lowering.network.record.probes) {
+      if (probe.population == population.name) recorded_.push_back(probe.variable);
+    }
     for (const ParameterInfo& info : infos) {
       const auto given = population.parameters.find(info.name);
       if (given == population.parameters.end()) {
         values_.push_back(info.follows.empty() ? std::vector{info.standard} : values_[indexOf(info.follows)]);
         continue;
       }
-      const RandomKey key{lowering.network.seed, Purpose::kNeuronParameter, static_cast<u32>(values_.size()),
-                          info.domain == Domain::kInitialValue ? lowering.blueprint.initial.trial : 0};
       const Place own = place.at(info.name);
-      values_.push_back(drawEach(given->second, key, neurons.begin, neurons.size(), own));
-      for (const double value : values_.back()) {
-        if (info.domain == Domain::kPositive) own.positive(value);
-        if (info.domain == Domain::kNotNegative) own.notNegative(value);
-        if (info.domain == Domain::kFlag) own.require(value == 0 || value == 1, "must be true or false", value);
-        if (info.domain != Domain::kDuration) continue;
-        own.require(own.steps(value, lowering.network.dt) < Step{1} << 30, "must be below 2^30 steps", value);
+      const bool drawn =
+          std::holds_alternative<Uniform>(given->second.form) || std::holds_alternative<Normal>(given->second.form);
+      if (drawn && info.domain == Domain::kInitialValue) drawnInEachTrial_.emplace_back(values_.size(), given->second);
+      values_.push_back(draw(given->second, values_.size(), 0, own));
+      for (const double value : values_.back()) check(value, info.domain, lowering.network.dt, own);
+    }
+    applyExperiment(lowering, index);
+  }
+
+  bool differBetweenTrials() const { return !drawnInEachTrial_.empty(); }
+
+  Parameters inTrial(u32 trial) const {
+    const Origin checkedBefore;
+    Parameters own = *this;
+    for (const auto& [parameter, value] : drawnInEachTrial_) {
+      own.values_[parameter] = draw(value, parameter, trial, {checkedBefore, ""});
+    }
+    return own;
+  }
+
+  // Initial values aside.
+  bool alike(u32 a, u32 b) const {
+    for (std::size_t i = 0; i < infos_.size(); ++i) {
+      if (values_[i].size() > 1 && infos_[i].domain != Domain::kInitialValue && values_[i][a] != values_[i][b]) {
+        return false;
       }
     }
+    return true;
+  }
+
+  // A neuron that most are like, if most are alike (Boyer and Moore's vote).
+  u32 usualNeuron() const {
+    u32 candidate = 0;
+    for (u32 neuron = 0, lead = 0; neuron < neurons_.size(); ++neuron) {
+      if (lead == 0) candidate = neuron;
+      lead = alike(neuron, candidate) ? lead + 1 : lead - 1;
+    }
+    return candidate;
   }
 
   // What a model calls with a parameter's name.
@@ -61,11 +90,7 @@ class Parameters {
            std::ranges::any_of(values_[indexOf(name)], [](double value) { return value != 0; });
   }
 
-  bool records(std::string_view variable) const {
-    return std::ranges::any_of(network_.record.probes, [&](const StateProbe& probe) {
-      return probe.population == name_ && probe.variable == variable;
-    });
-  }
+  bool records(std::string_view variable) const { return std::ranges::count(recorded_, variable) > 0; }
 
   bool vary(bool initialValuesToo) const {
     for (std::size_t i = 0; i < infos_.size(); ++i) {
@@ -75,14 +100,43 @@ class Parameters {
   }
 
  private:
+  static void check(double value, Domain domain, double dt, const Place& place) {
+    if (domain == Domain::kPositive) place.positive(value);
+    if (domain == Domain::kNotNegative) place.notNegative(value);
+    if (domain == Domain::kFlag) place.require(value == 0 || value == 1, "must be true or false", value);
+    if (domain == Domain::kDuration) {
+      place.require(place.steps(value, dt) < Step{1} << 30, "must be below 2^30 steps", value);
+    }
+  }
+
+  std::vector<double> draw(const Value& value, std::size_t parameter, u32 trial, const Place& place) const {
+    return drawEach(value, {seed_, Purpose::kNeuronParameter, static_cast<u32>(parameter), trial}, neurons_.begin,
+                    neurons_.size(), place);
+  }
+
+  void applyExperiment(const Lowering& lowering, u32 index) {
+    const Experiment& experiment = lowering.network.experiment;
+    if (!experiment.refractory || lowering.stimulated[index].empty()) return;
+    const Place place = Place(experiment.origin, "the experiment").at("refractory");
+    if (indexOf("refractory") == infos_.size()) {
+      place.fail(fmt::format("{} neurons have no refractory time", lowering.network.populations[index].model));
+    }
+    check(*experiment.refractory, Domain::kDuration, lowering.network.dt, place);
+    std::vector<double>& values = values_[indexOf("refractory")];
+    values.resize(neurons_.size(), double{values[0]});
+    for (const u32 neuron : lowering.stimulated[index]) values[neuron] = *experiment.refractory;
+  }
+
   std::size_t indexOf(std::string_view name) const {
     return static_cast<std::size_t>(std::ranges::find(infos_, name, &ParameterInfo::name) - infos_.begin());
   }
 
   std::span<const ParameterInfo> infos_;
-  const Network& network_;
-  const std::string& name_;
+  u64 seed_;
+  Range neurons_;
+  std::vector<std::string> recorded_;
   std::vector<std::vector<double>> values_;
+  std::vector<std::pair<std::size_t, Value>> drawnInEachTrial_;
 };
 
 // The entries of NeuronModels that have the population's model and synapse.
@@ -113,6 +167,15 @@ std::vector<u32> candidateModels(const Population& population) {
 }
 
 template <class Model>
+void storeInitialStates(const Parameters& parameters, Range neurons, const NeuronView& states) {
+  const bool statesVary = parameters.vary(true);
+  const NeuronState first = Model::initial(parameters.of(0));
+  for (u32 neuron = 0; neuron < neurons.size(); ++neuron) {
+    states.store<Model>(neurons.begin + neuron, statesVary ? Model::initial(parameters.of(neuron)) : first);
+  }
+}
+
+template <class Model>
 void completePopulation(Lowering& lowering, u32 index, const Parameters& parameters) {
   using Constants = Model::Constants;
   static_assert(alignof(Constants) == alignof(double), "constants lie back to back in one table");
@@ -120,8 +183,7 @@ void completePopulation(Lowering& lowering, u32 index, const Parameters& paramet
   PopulationPlan& population = plan.populations[index];
   const u32 size = population.neurons.size();
 
-  population.firstConstant = plan.constants.size();
-  for (u32 neuron = 0; neuron < (population.varies ? size : 1); ++neuron) {
+  const auto constantsOf = [&](u32 neuron) {
     if (const std::optional<ParameterFault> fault = Model::check(parameters.of(neuron))) {
       const Population& given = lowering.network.populations[index];
       placeOf(given)
@@ -129,17 +191,29 @@ void completePopulation(Lowering& lowering, u32 index, const Parameters& paramet
           .fail(fmt::format("{} must be {} {}, but they are {} and {}", fault->name, fault->relation, fault->other,
                             parameters.of(neuron)(fault->name), parameters.of(neuron)(fault->other)));
     }
-    const Constants constants = Model::derive(parameters.of(neuron), Resolution{plan.dt, population.scale});
-    const auto bytes = std::as_bytes(std::span(&constants, 1));
-    plan.constants.insert(plan.constants.end(), bytes.begin(), bytes.end());
+    return Model::derive(parameters.of(neuron), Resolution{plan.dt, population.scale});
+  };
+  population.usual = population.varies ? parameters.usualNeuron() : 0;
+  const Constants usual = constantsOf(population.usual);
+  const u32 count = population.varies ? size : 1;
+  population.firstConstant = plan.constants.size();
+  plan.constants.resize(population.firstConstant + count * sizeof usual);
+  for (u32 neuron = 0; neuron < count; ++neuron) {
+    std::byte* const place = &plan.constants[population.firstConstant + neuron * sizeof usual];
+    if (parameters.alike(neuron, population.usual)) {
+      std::memcpy(place, &usual, sizeof usual);
+    } else {
+      const Constants own = constantsOf(neuron);
+      std::memcpy(place, &own, sizeof own);
+    }
   }
 
-  const NeuronView neurons = lowering.blueprint.initial.neurons.view();
-  const bool statesVary = parameters.vary(true);
-  const NeuronState first = Model::initial(parameters.of(0));
-  for (u32 neuron = 0; neuron < size; ++neuron) {
-    neurons.store<Model>(population.neurons.begin + neuron, statesVary ? Model::initial(parameters.of(neuron)) : first);
-  }
+  storeInitialStates<Model>(parameters, population.neurons, lowering.blueprint.initial.neurons.view());
+  if (!parameters.differBetweenTrials()) return;
+  lowering.blueprint.initialDraws.emplace_back(
+      [parameters, neurons = population.neurons](u32 trial, const NeuronView& states) {
+        if (trial != 0) storeInitialStates<Model>(parameters.inTrial(trial), neurons, states);
+      });
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "network/lowering.hpp"
+#include "network/packed_rows.hpp"
 #include "network/values.hpp"
 
 namespace ranvier {
@@ -67,12 +68,12 @@ LoweredConnections lowerDrawn(Lowering& lowering, u32 index, const LoweredPairs&
   return lowered;
 }
 
-void refuseBarredRows(const Projection& projection, const ConnectionTable& table, std::span<const Connection> rows,
+void refuseBarredRows(const Projection& projection, const Origin& table, std::span<const Connection> rows,
                       const Place& place) {
   std::vector<std::tuple<u32, u32, std::size_t>> sorted;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (!projection.autapses && rows[row].pre == rows[row].post) {
-      place.row(table.origin, "file", row).fail("this row joins a neuron to itself, but autapses is false");
+      place.row(table, "file", row).fail("this row joins a neuron to itself, but autapses is false");
     }
     if (!projection.multapses) sorted.emplace_back(rows[row].pre, rows[row].post, row);
   }
@@ -80,12 +81,12 @@ void refuseBarredRows(const Projection& projection, const ConnectionTable& table
   for (std::size_t i = 1; i < sorted.size(); ++i) {
     const auto [pre, post, row] = sorted[i];
     if (pre != std::get<0>(sorted[i - 1]) || post != std::get<1>(sorted[i - 1])) continue;
-    place.row(table.origin, "file", row).fail("this row repeats a pair, but multapses is false");
+    place.row(table, "file", row).fail("this row repeats a pair, but multapses is false");
   }
 }
 
-std::vector<Range> lowerListedDelays(Lowering& lowering, u32 index, const ConnectionTable& table,
-                                     std::span<Connection> rows, const Place& place) {
+std::vector<Range> lowerListedDelays(Lowering& lowering, u32 index, const auto& table, std::span<Connection> rows,
+                                     const Place& place) {
   const double dt = lowering.plan.dt;
   const Distribution given = toDistribution(lowering.network.projections[index].delay, place.at("delay"));
   if (table.delay.empty()) delayRange(given, dt, place.at("delay"));
@@ -106,15 +107,31 @@ std::vector<Range> lowerListedDelays(Lowering& lowering, u32 index, const Connec
   return delays;
 }
 
-LoweredConnections lowerListed(Lowering& lowering, u32 index, const LoweredPairs& pairs, const Place& place) {
+// The sum of the weights into each target, signs aside.
+std::vector<double> loadsOf(const ConnectionTable& table, u32 targets, const auto& weightOf) {
+  std::vector<double> loads(targets);
+  for (std::size_t row = 0; row < table.post.size(); ++row) loads[table.post[row]] += std::fabs(weightOf(row));
+  return loads;
+}
+
+std::vector<double> loadsOf(const ConnectionRows& rows, u32 targets, const auto& weightOf) {
+  std::vector<double> sizes(rows.weight.size());
+  for (std::size_t kind = 0; kind < sizes.size(); ++kind) sizes[kind] = std::fabs(weightOf(kind));
+  std::vector<double> loads(targets);
+  for (std::size_t i = 0; i < rows.post.size(); ++i) loads[rows.post[i]] += sizes[rows.kind[i]];
+  return loads;
+}
+
+// What is listed is a table's rows, or the kinds of packed ones.
+LoweredConnections lowerListed(Lowering& lowering, u32 index, const auto& table, const LoweredPairs& pairs,
+                               const Place& place) {
   const Projection& projection = lowering.network.projections[index];
-  const auto& table = std::get<ConnectionTable>(projection.rule);
   Plan& plan = lowering.plan;
   const auto rowsIn = [rule = pairs.rule](Plan& p) {
     return std::span(p.listed).subspan(rule.firstRow, rule.rowCount);
   };
   const std::span<Connection> rows = rowsIn(plan);
-  refuseBarredRows(projection, table, rows, place);
+  refuseBarredRows(projection, table.origin, rows, place);
   std::vector<Range> delays = lowerListedDelays(lowering, index, table, rows, place);
 
   const double factor = place.at("weight_scale").finite(projection.weightScale);
@@ -130,16 +147,15 @@ LoweredConnections lowerListed(Lowering& lowering, u32 index, const LoweredPairs
     return table.weight.empty() ? place.at("weight") : place.row(table.origin, "weight", row);
   };
 
-  std::vector<double> loads(pairs.rule.to.size);
   std::size_t heaviestRow = 0;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const double weight = weightOf(row);
     if (!std::isfinite(weight)) placeOfWeight(row).finite(weight);
     const u32 target = plan.populationIndex[rows[row].post];
     if (lowering.scales.admit(target, weight)) lowering.scales.blame(target, placeOfWeight(row));
-    loads[table.post[row]] += std::fabs(weight);
     if (std::fabs(weight) > std::fabs(weightOf(heaviestRow))) heaviestRow = row;
   }
+  const std::vector<double> loads = loadsOf(table, pairs.rule.to.size, weightOf);
   const double typical = std::accumulate(loads.begin(), loads.end(), 0.0) / std::max(pairs.expectedCount, 1.0);
   auto first = loads.begin();
   for (const u32 target : pairs.targets) {
@@ -159,6 +175,17 @@ LoweredConnections lowerListed(Lowering& lowering, u32 index, const LoweredPairs
   return {{pairs.rule, {}, {}}, std::move(delays), typical, complete};
 }
 
+LoweredConnections lowerConnections(Lowering& lowering, u32 index, const LoweredPairs& pairs, const Place& place) {
+  const Projection& projection = lowering.network.projections[index];
+  if (const auto* table = std::get_if<ConnectionTable>(&projection.rule)) {
+    return lowerListed(lowering, index, *table, pairs, place);
+  }
+  const auto* rows = std::get_if<std::shared_ptr<const ConnectionRows>>(&projection.rule);
+  if (rows == nullptr) return lowerDrawn(lowering, index, pairs, place);
+  if (!takesPackedRows(projection, **rows)) place.fail("packed rows take no plasticity, and no drawn delays");
+  return lowerListed(lowering, index, **rows, pairs, place);
+}
+
 }  // namespace
 
 Completion lowerProjection(Lowering& lowering, u32 index) {
@@ -172,8 +199,7 @@ Completion lowerProjection(Lowering& lowering, u32 index) {
   for (const u32 target : pairs.targets) {
     lowering.plan.populations[target].expectedInputs += cost * pairs.expectedCount / pairs.rule.to.size;
   }
-  const LoweredConnections lowered =
-      (pairs.rule.kind == PairRule::Kind::kListed ? lowerListed : lowerDrawn)(lowering, index, pairs, place);
+  const LoweredConnections lowered = lowerConnections(lowering, index, pairs, place);
   if (projection.stdp || projection.shortTerm) {
     return [first = lowered.complete,
             then = lowerPlasticity(lowering, index, lowered.plan, pairs, lowered.typicalWeight, place)] {

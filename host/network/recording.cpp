@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "network/cells.hpp"
 #include "network/lowering.hpp"
 
 namespace ranvier {
@@ -24,7 +25,7 @@ void lowerRecording(Lowering& lowering) {
       place.fail(fmt::format("the neurons of {} have no variable {}{}{}", inQuotes(probe.population),
                              inQuotes(probe.variable), readings.empty() ? "" : ", but ", fmt::join(readings, ", ")));
     }
-    for (const u32 neuron : directory.indices(index, probe.neurons, place)) {
+    for (const u32 neuron : chooseNeurons(network, directory, index, probe.neurons, place)) {
       plan.probes.push_back(
           {plan.populations[index].neurons.begin + neuron, static_cast<u32>(reading - readings.begin())});
     }
@@ -32,6 +33,7 @@ void lowerRecording(Lowering& lowering) {
   std::ranges::sort(plan.probes);
   plan.probes.erase(std::ranges::unique(plan.probes).begin(), plan.probes.end());
   const Place place(network.record.origin, "the recording");
+  lowering.blueprint.recordsSpikes = network.record.spikes;
   lowering.blueprint.probeInterval =
       place.at("interval").someSteps(network.record.interval.value_or(network.dt), network.dt);
   if (network.record.weightInterval) place.at("weight_interval").someSteps(*network.record.weightInterval, network.dt);

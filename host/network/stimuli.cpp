@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "network/cells.hpp"
 #include "network/lowering.hpp"
 #include "network/values.hpp"
 
@@ -41,13 +42,15 @@ class StimulusLowering {
   StimulusLowering(Lowering& lowering, u32 index, std::size_t member)
       : lowering_(lowering),
         plan_(lowering.plan),
-        stimulus_(lowering.network.stimuli[index]),
+        stimulus_(lowering.stimulus(index)),
         index_(index),
         member_(member),
-        place_(stimulus_.origin, fmt::format("stimulus {}", index)),
+        place_(stimulus_.origin,
+               index < lowering.network.stimuli.size() ? fmt::format("stimulus {}", index) : "the experiment"),
         population_(lowering.blueprint.directory.population(stimulus_.to.names[member], place_.at("to"))),
         schedule_(lowerSchedule(stimulus_, plan_.dt, place_)),
-        chosen_(lowering.blueprint.directory.indices(population_, stimulus_.neurons, place_.at("neurons"))),
+        chosen_(chooseNeurons(lowering.network, lowering.blueprint.directory, population_, stimulus_.neurons,
+                              place_.at("neurons"))),
         order_(chosen_.size()) {
     lowering.held.resize(lowering.held.bytes() + chosen_.size() * kBytesForEachNeuron);
     std::iota(order_.begin(), order_.end(), 0);
@@ -86,8 +89,7 @@ class StimulusLowering {
   }
 
   Completion operator()(const Pick& pick) {
-    TimedStimulus::Picks picks{
-        pick.count, 0, 0, {lowering_.network.seed, Purpose::kPick, index_, lowering_.blueprint.initial.trial}};
+    TimedStimulus::Picks picks{pick.count, 0, 0, {lowering_.network.seed, Purpose::kPick, index_}};
     const Directory& directory = lowering_.blueprint.directory;
     for (std::size_t i = 0; i < stimulus_.to.names.size(); ++i) {
       if (i == member_) picks.first = picks.among;
@@ -282,7 +284,7 @@ class StimulusLowering {
 }  // namespace
 
 Completion lowerStimulus(Lowering& lowering, u32 index) {
-  const Stimulus& stimulus = lowering.network.stimuli[index];
+  const Stimulus& stimulus = lowering.stimulus(index);
   const Place place = Place(stimulus.origin, fmt::format("stimulus {}", index)).at("to");
   const std::vector<std::string>& names = stimulus.to.names;
   const auto* spikes = std::get_if<SpikeTimes>(&stimulus.source);

@@ -1,4 +1,4 @@
-// Chooses a back end, and builds and starts a network on it.
+// Chooses a back end, builds a network on it, and starts trials.
 #pragma once
 
 #include <memory>
@@ -7,22 +7,31 @@
 #include "common/backend.hpp"
 #include "network/blueprint.hpp"
 #include "ranvier/simulation.hpp"
-#include "simulation/device_choice.hpp"
 
 namespace ranvier {
 
-struct Engine {
+// What all trials of a network share.
+struct BuiltNetwork {
+  std::shared_ptr<const Blueprint> blueprint;
   Device device = Device::kCpu;
   std::string description;
-  std::unique_ptr<kernels::MemoryBudget> budget;
-  kernels::Lease state;
+  std::shared_ptr<kernels::MemoryBudget> budget;
+  std::shared_ptr<const BuiltNetwork> base;  // whose connections it uses, if it has none of its own
   std::unique_ptr<kernels::Circuit> circuit;
-  std::unique_ptr<kernels::Trial> trial;
 };
 
-// Turns what stopped the building of a network into a MemoryError.
-[[noreturn]] void throwDoesNotFit(const std::bad_alloc& cause, std::uint64_t limit);
+struct Engine {
+  std::shared_ptr<const BuiltNetwork> built;
+  kernels::u32 trialNumber = 0;
+  kernels::Lease state;
+  std::unique_ptr<kernels::Trial> trial;
+  bool builtConnections = false;
+};
 
-Engine startEngine(const Blueprint& blueprint, std::optional<double> duration, const SimulationOptions& options);
+// These throw InputError or MemoryError. `earlier` may be null, and is let go before anything is built in its place.
+Engine startEngine(const Network& network, const SimulationOptions& options,
+                   std::shared_ptr<const BuiltNetwork> earlier);
+void checkNetwork(const Network& network, const SimulationOptions& options);
+Engine startTrial(std::shared_ptr<const BuiltNetwork> built, kernels::u32 number);
 
 }  // namespace ranvier

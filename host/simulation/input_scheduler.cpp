@@ -34,7 +34,9 @@ bool InputScheduler::addTimed(const TimedStimulus& stimulus, Step first, Step en
   };
   for (Step step = first; stimulus.picks.count > 0 && step < end; ++step) {
     if (!schedule.isOn(step)) continue;
-    RandomStream stream(stimulus.picks.key, static_cast<u32>(step), static_cast<u32>(step >> 32));
+    RandomKey key = stimulus.picks.key;
+    key.trial = trial_;
+    RandomStream stream(key, static_cast<u32>(step), static_cast<u32>(step >> 32));
     const RandomPermutation order(stream, stimulus.picks.among);
     for (u32 pick = 0; pick < stimulus.picks.count; ++pick) {
       const u32 place = order[pick] - stimulus.picks.first;

@@ -11,7 +11,7 @@ namespace ranvier {
 
 class InputScheduler {
  public:
-  explicit InputScheduler(const Blueprint& blueprint) : blueprint_(blueprint) {}
+  InputScheduler(const Blueprint& blueprint, kernels::u32 trial) : blueprint_(blueprint), trial_(trial) {}
 
   // Both take effect in the first step of the next batch.
   void force(kernels::u32 neuron) { forced_.push_back(neuron); }
@@ -30,6 +30,7 @@ class InputScheduler {
   bool hasRoom() const { return events_.size() <= mostEvents_; }
 
   const Blueprint& blueprint_;
+  kernels::u32 trial_;
   std::unordered_map<kernels::u32, double> fedCurrents_;
   std::vector<kernels::u32> fed_;  // the neurons whose fed current is new
   std::vector<kernels::u32> forced_;

@@ -21,32 +21,23 @@ double secondsSince(WallClock::time_point start) {
   return std::chrono::duration<double>(WallClock::now() - start).count();
 }
 
-Blueprint checkedBlueprint(const Network& network, const SimulationOptions& options) {
-  const u64 limit = hostMemoryLimit(options);
-  try {
-    return makeBlueprint(network, limit);
-  } catch (const std::bad_alloc& cause) {
-    throwDoesNotFit(cause, limit);
-  }
-}
-
 const Origin kNoOrigin;
 
 }  // namespace
 
 class Simulation::Implementation {
  public:
-  Implementation(const Network& network, const SimulationOptions& options, WallClock::time_point begun)
-      : blueprint(checkedBlueprint(network, options)),
+  // `started` makes the engine, and is timed.
+  explicit Implementation(const std::function<Engine()>& started, WallClock::time_point begun = WallClock::now())
+      : engine(started()),
+        built(*engine.built),
+        blueprint(*built.blueprint),
         plan(blueprint.plan),
         clock(plan.dt),
-        engine(startEngine(blueprint, network.duration, options)),
-        inputs(blueprint),
+        inputs(blueprint, engine.trialNumber),
         buildSeconds(secondsSince(begun)),
-        recordsSpikes_(network.record.spikes),
-        recordedCounts_(plan.populations.size()) {
-    blueprint.initial = {};
-  }
+        recordsSpikes_(blueprint.recordsSpikes),
+        recordedCounts_(plan.populations.size()) {}
 
   void advance(Step steps, const std::function<bool()>& proceed) {
     if (failure_) std::rethrow_exception(failure_);
@@ -69,19 +60,31 @@ class Simulation::Implementation {
     return {clock.ms(step), population, neuron - plan.populations[population].neurons.begin};
   }
 
+  // A removed cell is cut off from all others, so it is enough to drop its spikes here.
+  bool isRemoved(u32 neuron) const { return !plan.silence.empty() && (plan.silence[neuron] & kNoInput) != 0; }
+
+  Vector<u64> spikeCounts() const {
+    Vector<u64> counts = engine.trial->neurons().spikeCounts;
+    for (const Cell cell : blueprint.cells.removed) {
+      counts[plan.populations[cell.population].neurons.begin + cell.neuron] = 0;
+    }
+    return counts;
+  }
+
   std::vector<u64> spikesByPopulation() const {
     // A back end's own counts may include part of a step that failed.
     if (recordsSpikes_) return recordedCounts_;
-    const Vector<u64> counts = engine.trial->neurons().spikeCounts;
+    const Vector<u64> counts = spikeCounts();
     std::vector<u64> sums(plan.populations.size());
     for (u32 neuron = 0; neuron < plan.neuronCount; ++neuron) sums[plan.populationIndex[neuron]] += counts[neuron];
     return sums;
   }
 
-  Blueprint blueprint;
+  Engine engine;
+  const BuiltNetwork& built;
+  const Blueprint& blueprint;
   const Plan& plan;
   Clock clock;
-  Engine engine;
   InputScheduler inputs;
   double buildSeconds;
   double runSeconds = 0;
@@ -114,7 +117,7 @@ class Simulation::Implementation {
 
   // A batch is over soon enough for an interrupt, and its record stays small even if every neuron fires in every step.
   Step batchStepsNear(Step wanted) const {
-    const bool onGpu = engine.device == Device::kGpu;
+    const bool onGpu = built.device == Device::kGpu;
     const u64 inStep = (recordsSpikes_ ? plan.neuronCount : 0) + plan.probes.size();
     const u64 longest = std::clamp<u64>((onGpu ? 1 << 24 : 1 << 21) / std::max<u64>(inStep, 1), 1, 1 << 14);
     // A launch has a price, and no GPU takes long over this much work.
@@ -124,6 +127,7 @@ class Simulation::Implementation {
 
   void record(Step first) {
     for (const SpikeEvent spike : output_.spikes) {
+      if (isRemoved(spike.neuron)) continue;
       spikes.push_back(locate(spike.step, spike.neuron));
       ++recordedCounts_[spikes.back().population];
     }
@@ -148,7 +152,7 @@ class Simulation::Implementation {
     }
 
     std::string message = fmt::format("at {} ms the run needed more memory than it can have (the limit is {})",
-                                      where.time, formatBytes(static_cast<double>(engine.budget->limit())));
+                                      where.time, formatBytes(static_cast<double>(built.budget->limit())));
     std::vector<u64> counts(plan.pathways.size());
     for (u32 pathway = 0; pathway < plan.pathways.size(); ++pathway) {
       counts[pathway] = engine.trial->countDynamic(pathway);
@@ -170,8 +174,28 @@ class Simulation::Implementation {
   std::exception_ptr failure_;
 };
 
+Simulation::Simulation(std::unique_ptr<Implementation> implementation) : implementation_(std::move(implementation)) {}
+
 Simulation::Simulation(const Network& network, const SimulationOptions& options)
-    : implementation_(std::make_unique<Implementation>(network, options, WallClock::now())) {}
+    : Simulation(std::make_unique<Implementation>([&] { return startEngine(network, options, nullptr); })) {}
+
+Simulation::Simulation(const Network& network, const SimulationOptions& options, Simulation earlier)
+    : Simulation(std::make_unique<Implementation>([&] {
+        std::shared_ptr<const BuiltNetwork> built = earlier.implementation_->engine.built;
+        earlier.implementation_.reset();
+        return startEngine(network, options, std::move(built));
+      })) {}
+
+Simulation Simulation::trial(std::uint32_t number) const {
+  return Simulation(
+      std::make_unique<Implementation>([&] { return startTrial(implementation_->engine.built, number); }));
+}
+
+void Simulation::restart(std::uint32_t number) {
+  const std::shared_ptr<const BuiltNetwork> built = implementation_->engine.built;
+  implementation_.reset();
+  implementation_ = std::make_unique<Implementation>([&] { return startTrial(built, number); });
+}
 
 Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
@@ -216,10 +240,16 @@ std::vector<double> Simulation::voltages(std::string_view population) const {
 }
 
 std::vector<std::uint64_t> Simulation::spikeCounts(std::string_view population) const {
-  const Directory& directory = implementation_->blueprint.directory;
-  const Range own = directory.neuronsOf(directory.population(population, {kNoOrigin, "spikeCounts"}));
-  const Vector<u64> counts = implementation_->engine.trial->neurons().spikeCounts;
-  return {counts.begin() + own.begin, counts.begin() + own.end};
+  return spikeCounts()[implementation_->blueprint.directory.population(population, {kNoOrigin, "spikeCounts"})];
+}
+
+std::vector<std::vector<std::uint64_t>> Simulation::spikeCounts() const {
+  const Vector<u64> counts = implementation_->spikeCounts();
+  std::vector<std::vector<u64>> all;
+  for (const PopulationPlan& own : implementation_->plan.populations) {
+    all.emplace_back(counts.begin() + own.neurons.begin, counts.begin() + own.neurons.end);
+  }
+  return all;
 }
 
 std::vector<DynamicConnection> Simulation::connections(std::size_t pathway) const {
@@ -282,13 +312,14 @@ Statistics Simulation::statistics() const {
   const Implementation& self = *implementation_;
   const Trial& trial = *self.engine.trial;
   Statistics statistics{.neurons = self.plan.neuronCount,
-                        .connections = self.engine.circuit->counts().connections + self.plan.plasticTargets.size(),
-                        .raisedDelays = self.engine.circuit->counts().raisedDelays + self.blueprint.raisedDelays,
+                        .connections = self.built.circuit->counts().connections + self.plan.plasticTargets.size(),
+                        .raisedDelays = self.built.circuit->counts().raisedDelays + self.blueprint.raisedDelays,
                         .synapticEvents = trial.synapticEvents(),
-                        .peakBytes = self.engine.budget->peak(),
+                        .peakBytes = self.built.budget->peak(),
                         .buildSeconds = self.buildSeconds,
                         .runSeconds = self.runSeconds,
-                        .rates = {}};
+                        .rates = {},
+                        .builds = self.engine.builtConnections ? 1U : 0U};
   for (u32 pathway = 0; pathway < self.plan.pathways.size(); ++pathway) {
     statistics.dynamicConnections += trial.countDynamic(pathway);
   }
@@ -300,9 +331,13 @@ Statistics Simulation::statistics() const {
   return statistics;
 }
 
-Device Simulation::device() const { return implementation_->engine.device; }
+const ExperimentCells& Simulation::cells() const { return implementation_->blueprint.cells; }
 
-std::string Simulation::deviceDescription() const { return implementation_->engine.description; }
+std::size_t Simulation::waiting() const { return implementation_->spikes.size() + implementation_->samples.size(); }
+
+Device Simulation::device() const { return implementation_->built.device; }
+
+std::string Simulation::deviceDescription() const { return implementation_->built.description; }
 
 std::string_view toString(Device device) {
   return std::array{"auto", "gpu", "cpu", "reference"}[static_cast<std::size_t>(device)];

@@ -95,6 +95,9 @@ class Circuit {
 
   virtual WiringCounts counts() const = 0;
   virtual std::unique_ptr<Trial> start(const TrialState& state) const = 0;
+
+  // A circuit for another plan with the same connections, which it shares with this one. This one must outlive it.
+  virtual std::unique_ptr<Circuit> reuseFor(const Plan& plan) const = 0;
 };
 
 }  // namespace ranvier::kernels

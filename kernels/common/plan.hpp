@@ -20,6 +20,7 @@ struct PopulationPlan {
   u32 model = 0;  // index in NeuronModels
   u32 channels = 1;
   bool varies = false;  // each neuron has constants of its own
+  u32 usual = 0;        // if so, the index of one whose constants most have, should most agree
   bool noisy = false;
   bool kicked = false;
   u64 firstConstant = 0;
@@ -41,6 +42,8 @@ struct ProjectionPlan {
   double weightTolerance = 0;
   double expectedCount = 0;
   Range spread{};  // if not empty, the connections of a unit take these delays in turn
+
+  bool operator==(const ProjectionPlan&) const = default;
 };
 
 struct PathwayPlan {
@@ -141,7 +144,19 @@ struct PlanView {
                                     Visitor visit) const {
     const PairRule& pairs = projection.pairs;
     if (pairs.kind == PairRule::Kind::kListed) {
-      visit(wiring.listed[pairs.firstRow + unit], false);
+      const Connection& connection = wiring.listed[pairs.firstRow + unit];
+      if (!wiring.isCut(connection.pre, connection.post)) visit(connection, false);
+      return;
+    }
+    if (pairs.kind == PairRule::Kind::kPacked) {
+      const PackedRows rows = wiring.rows[pairs.packed];
+      const u32 pre = wiring.parts[pairs.from.firstPart].neurons.begin + static_cast<u32>(unit);
+      const u32 firstTarget = wiring.parts[pairs.to.firstPart].neurons.begin;
+      for (u64 i = rows.starts[unit], end = rows.starts[unit + 1]; i < end; ++i) {
+        const Connection& kind = wiring.listed[pairs.firstRow + (needsDelay || needsWeight ? rows.kind[i] : 0)];
+        const u32 post = firstTarget + rows.post[i];
+        if (!wiring.isCut(pre, post)) visit(Connection{pre, post, kind.delay, kind.weight}, false);
+      }
       return;
     }
     Stream weights({pairs.key.seed, Purpose::kWeight, pairs.key.part}, static_cast<u32>(unit));
@@ -151,7 +166,7 @@ struct PlanView {
     Range targets;  // the population of the last target, which has this quantum
     double quantaInOne = 1;
     i64 quantum = 1;
-    pairs.forEachPair<Stream>(wiring, unit, [&](u32 pre, u32 post) {
+    pairs.forEachDrawnPair<Stream>(wiring, unit, [&](u32 pre, u32 post) {
       double steps = spread.empty() ? 1 : spread.begin + static_cast<u32>(turn++ % spread.size());
       if (needsDelay && spread.empty()) steps = math::roundToSteps(projection.delay.draw(delays), dt);
       Connection connection{pre, post, steps < 1 ? 1 : static_cast<u32>(steps)};
@@ -163,7 +178,7 @@ struct PlanView {
         }
         connection.weight = quantise(projection.weight.draw(weights), quantaInOne) * quantum;
       }
-      visit(connection, steps < 1);
+      if (!wiring.isCut(pre, post)) visit(connection, steps < 1);
     });
   }
 };
@@ -194,6 +209,8 @@ struct Plan {
   std::vector<GroupPart> groupParts;
   std::vector<u32> degrees;
   std::vector<Connection> listed;
+  std::vector<PackedRows> rows;  // in host memory that outlives the plan
+  std::vector<u8> silence;
   std::vector<PlasticPlan> plastic;
   std::vector<u64> plasticSourceRows;
   std::vector<PlasticRow> plasticRows;
@@ -236,7 +253,8 @@ struct Plan {
             locate(poissonBounds),
             locate(drivenNeurons),
             locate(drivenWeights),
-            {locate(groupParts), locate(degrees), locate(listed)},
+            {locate(groupParts), locate(degrees), locate(listed), locate(rows),
+             silence.empty() ? nullptr : locate(silence)},
             {locate(plastic), static_cast<u32>(plastic.size()), locate(plasticSourceRows), locate(plasticRows),
              locate(plasticTargets), locate(plasticDecays)}};
   }
@@ -245,6 +263,9 @@ struct Plan {
     return view([](const auto& table) { return table.data(); });
   }
 };
+
+// Whether what a back end has built for one plan serves the other too.
+bool haveSameConnections(const Plan& a, const Plan& b);
 
 // Calls visit(row, synapse) for each synapse of a plastic plan.
 template <class Visitor>

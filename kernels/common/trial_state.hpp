@@ -23,6 +23,12 @@ struct NeuronView {
   double* current = nullptr;
   u64* spikeCounts = nullptr;
 
+  // The neurons from `first` on.
+  NeuronView from(u64 first) const {
+    return {stride, variables == nullptr ? nullptr : variables + first, wait + first, current + first,
+            spikeCounts + first};
+  }
+
   template <class Model>
   RANVIER_HD NeuronState load(u64 neuron) const {
     NeuronState state;

@@ -13,7 +13,7 @@ bool BitRows::suit(const Plan& plan, const ProjectionPlan& projection) {
   const PairRule& pairs = projection.pairs;
   const bool distinct = pairs.kind == Kind::kAllToAll || pairs.kind == Kind::kProbability || !pairs.multapses;
   const auto targets = plan.partsOf(pairs.to);
-  return distinct && pairs.kind != Kind::kListed && !projection.weight.drawn() && !projection.delay.drawn() &&
+  return distinct && !pairs.isTable() && !projection.weight.drawn() && !projection.delay.drawn() &&
          projection.spread.empty() && projection.expectedCount >= kLeastDensity * pairs.from.size * pairs.to.size &&
          std::ranges::all_of(targets, [](const GroupPart& part) { return part.neurons.size() >= kBlock; });
 }

@@ -223,16 +223,27 @@ class CpuTrial final : public Trial {
 class CpuCircuit final : public Circuit {
  public:
   CpuCircuit(const Plan& plan, MemoryBudget& budget, Options options)
-      : plan_(plan), budget_(budget), instructions_(options.instructions), projections_(plan) {
-    const std::vector<Range> ranges = splitNeurons(projections_, options.threads);
-    const Plan& sparse = projections_.sparse();
+      : plan_(plan),
+        budget_(budget),
+        instructions_(options.instructions),
+        projections_(std::make_unique<Projections>(plan)),
+        wiring_(own_) {
+    const std::vector<Range> ranges = splitNeurons(*projections_, options.threads);
+    const Plan& sparse = projections_->sparse();
     double bytes = plan.expectedPairs * sizeof(u32);
     for (const Range range : ranges) bytes += Synapses::chooseLayout(sparse, range).expectedBytes(sparse);
-    for (const ProjectionPlan& projection : projections_.dense) bytes += BitRows::expectedBytes(projection);
+    for (const ProjectionPlan& projection : projections_->dense) bytes += BitRows::expectedBytes(projection);
     budget.require(bytes);
-    wiring_ = makeInParallel(ranges.size(), [&](u32 i) {
-      return std::make_unique<ShardWiring>(projections_, ranges[i], instructions_, budget);
+    own_ = makeInParallel(ranges.size(), [&](u32 i) {
+      return std::make_unique<ShardWiring>(*projections_, ranges[i], instructions_, budget);
     });
+  }
+
+  CpuCircuit(const Plan& plan, const CpuCircuit& base)
+      : plan_(plan), budget_(base.budget_), instructions_(base.instructions_), wiring_(base.wiring_) {}
+
+  std::unique_ptr<Circuit> reuseFor(const Plan& plan) const override {
+    return std::make_unique<CpuCircuit>(plan, *this);
   }
 
   WiringCounts counts() const override {
@@ -253,8 +264,9 @@ class CpuCircuit final : public Circuit {
   const Plan& plan_;
   MemoryBudget& budget_;
   InstructionSet instructions_;
-  Projections projections_;
-  Wiring wiring_;
+  std::unique_ptr<Projections> projections_;
+  Wiring own_;
+  const Wiring& wiring_;
 };
 
 }  // namespace

@@ -19,6 +19,12 @@ constexpr std::align_val_t kCacheLine{64};
 
 }  // namespace
 
+void adviseHugePages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  if (std::align(kPage, kPage, memory, bytes) != nullptr) madvise(memory, bytes / kPage * kPage, MADV_HUGEPAGE);
+#endif
+}
+
 Pages allocatePages(std::size_t bytes) {
   if (bytes < kMappedFrom) return {std::memset(operator new(bytes, kCacheLine), 0, bytes), {bytes}};
 
@@ -31,9 +37,7 @@ Pages allocatePages(std::size_t bytes) {
   std::align(kHugePage, bytes, memory, space);
   if (memory != mapping) munmap(mapping, bytes + kHugePage - space);
   munmap(static_cast<char*>(memory) + bytes, space - bytes);
-#ifdef MADV_HUGEPAGE
-  madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
+  adviseHugePages(memory, bytes);
   return {memory, {bytes}};
 }
 

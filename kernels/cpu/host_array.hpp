@@ -17,6 +17,9 @@ using Pages = std::unique_ptr<void, ReleasePages>;
 
 Pages allocatePages(std::size_t bytes);
 
+// For memory that has not been touched yet.
+void adviseHugePages(void* memory, std::size_t bytes);
+
 template <class T>
 class HostArray {
  public:

@@ -1,18 +1,16 @@
-// Steps the neurons of one shard, in vectors.
+// The neurons of one shard.
 #pragma once
 
 #include <optional>
 #include <vector>
 
-#include "common/trial_state.hpp"
-#include "cpu/inputs.hpp"
-#include "cpu/instruction_set.hpp"
+#include "cpu/awake_neurons.hpp"
 
 namespace ranvier::kernels::cpu {
 
 class Neurons {
  public:
-  Neurons(const PlanView& plan, Range owned, const HostNeurons& all, u32 trial);
+  Neurons(const Plan& plan, Range owned, const TrialState& state, const Inputs& inputs, MemoryBudget& budget);
   Neurons(const Neurons&) = delete;
   Neurons& operator=(const Neurons&) = delete;
 
@@ -22,34 +20,30 @@ class Neurons {
 
   void setCurrent(u32 neuron, double current);
 
+  // Must come before a kick that is not from a Poisson stimulus.
+  void expectKick(u32 neuron);
+
   // Uses up the step's inputs and lists who fired, in order. Stops at a neuron whose state is NaN, and returns it.
-  std::optional<u32> update(InstructionSet instructions, Step step, const Inputs& inputs, std::vector<u32>& fired);
+  std::optional<u32> update(InstructionSet instructions, Step step, std::vector<u32>& fired);
 
  private:
   // The shard's part of one population.
   struct Run {
-    const PopulationPlan* population;
-    Range neurons;
-    bool hasCurrents;
+    Stretch all;
+    std::unique_ptr<AwakeNeurons> awake;  // while most rest
   };
 
-  template <class Model>
-  void prepare(const Run& run, Step step, const Inputs& inputs);
-
-  template <class Model, class Sum>
-  void markCrossings(InstructionSet instructions, const Run& run, Step step, const Inputs& inputs) const;
-
-  template <class Model>
-  std::optional<u32> fireMarked(const Run& run, const Inputs& inputs, std::vector<u32>& fired) const;
+  Run& runOf(u32 neuron) { return runs_[plan_.populationIndex[neuron] - plan_.populationIndex[owned_.begin]]; }
+  void drawJumps(const Stretch& stretch, Step step);
 
   PlanView plan_;
   Range owned_;
   HostNeurons own_;  // apart from the other shards', whose cache lines the processor would otherwise prefetch
   NeuronView state_;
   u32 trial_;
-  std::vector<double> jumps_;  // of one run
-  std::vector<double> noJumps_;
+  std::vector<double> jumps_;
   std::vector<Run> runs_;
+  Crossings crossings_;
 };
 
 }  // namespace ranvier::kernels::cpu

@@ -33,7 +33,7 @@ Shard::Shard(SharedState& shared, u32 index, const ShardWiring& wiring, const Tr
       wiring_(wiring),
       ownSpikes_(shared.spikes[index]),
       inputs_(shared.plan, wiring.owned.size(), wiring.synapses.view().window, shared.budget),
-      neurons_(plan_, wiring.owned, state.neurons, state.trial),
+      neurons_(shared.plan, wiring.owned, state, inputs_, shared.budget),
       plastic_(shared.plan, wiring.owned, shared.plastic, shared.instructions, shared.budget),
       probes_(std::ranges::lower_bound(shared.plan.probes, Probe{wiring.owned.begin}),
               std::ranges::lower_bound(shared.plan.probes, Probe{wiring.owned.end})) {
@@ -90,7 +90,7 @@ void Shard::fire(Step step) {
     sent_ += plastic_.deliver(shared_.spikes, step, inputs_);
     for (const PoissonDrive& drive : drives_) drive.apply(shared_.instructions, step, inputs_);
     applyEvents(step);
-    const std::optional<u32> broken = neurons_.update(shared_.instructions, step, inputs_, fired_);
+    const std::optional<u32> broken = neurons_.update(shared_.instructions, step, fired_);
     if (broken) failure_ = Failure{step, Failure::Kind::kNotANumber, *broken};
     ownSpikes_.put(step, fired_);
   });
@@ -114,6 +114,7 @@ void Shard::applyEvents(Step step) {
     if (event.kind == InputEvent::Kind::kSetCurrent) {
       neurons_.setCurrent(event.neuron, event.current);
     } else {
+      if (event.kind == InputEvent::Kind::kKick) neurons_.expectKick(event.neuron);
       inputs_.give(step, event.neuron - wiring_.owned.begin, static_cast<Effect>(event.kind), event.weight, 1,
                    plan_.populationOf(event.neuron).channels);
     }

@@ -12,8 +12,8 @@ struct Geometry {
   bool sharedRing = false;  // each block has its own ring of inputs, and rows are cut as the neurons are
   u32 threads = 0;
   u32 longestRound = 1;
-  u32 sharedBytes = 0;
-  u32 spareBytes = 0;  // of shared memory, beside the ring and the arrivals
+  u32 sharedBytes = 0;  // for all but the arena
+  u32 spareBytes = 0;   // which that may take
 
   u32 ringSteps() const { return layout.format.window + longestRound - 1; }
 };

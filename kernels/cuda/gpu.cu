@@ -221,6 +221,13 @@ class GpuCircuit final : public Circuit {
   GpuCircuit(const Plan& plan, MemoryBudget& budget, Options options)
       : plan_(plan), budget_(budget), wiring_(plan, budget, options) {}
 
+  GpuCircuit(const Plan& plan, const GpuCircuit& base)
+      : plan_(plan), budget_(base.budget_), wiring_(plan, base.wiring_) {}
+
+  std::unique_ptr<Circuit> reuseFor(const Plan& plan) const override {
+    return std::make_unique<GpuCircuit>(plan, *this);
+  }
+
   WiringCounts counts() const override { return wiring_.counts(); }
 
   std::unique_ptr<Trial> start(const TrialState& state) const override {

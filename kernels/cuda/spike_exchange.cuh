@@ -10,22 +10,26 @@ class SpikeExchange {
  public:
   // `copy` is in shared memory.
   __device__ SpikeExchange(const CircuitView& circuit, const TrialView& trial, Step step, Bulletin& copy)
-      : circuit_(circuit), trial_(trial), copy_(copy), lastFirst_(step), head_(trial.log.spanOf(step).begin) {}
+      : circuit_(circuit),
+        trial_(trial),
+        copy_(copy),
+        lastFirst_(static_cast<u32>(step)),
+        head_(trial.log.spanOf(step).begin) {}
 
   // Where the spikes of the current round begin in the log.
   __device__ u64 head() const { return head_; }
 
   // Of the round that holds a past step.
   __device__ u64 beginOf(Step step) const {
-    return step >= lastFirst_ ? head_ - lastCount_ : trial_.log.spanOf(step).begin;
+    return isInLastRound(step) ? head_ - lastCount_ : trial_.log.spanOf(step).begin;
   }
-  __device__ u64 endOf(Step step) const { return step >= lastFirst_ ? head_ : trial_.log.spanOf(step).end(); }
+  __device__ u64 endOf(Step step) const { return isInLastRound(step) ? head_ : trial_.log.spanOf(step).end(); }
 
   __device__ SpikeLogView::Entry at(u64 position) const {
     const u64 index = position - (head_ - lastCount_);
     if (index >= copied_) return trial_.log.at(position);
     const u32 spike = copy_.spikes[index];
-    return {spike >> offsetBits(), static_cast<u32>(lastFirst_) + (spike & ((1U << offsetBits()) - 1))};
+    return {spike >> offsetBits(), lastFirst_ + (spike & ((1U << offsetBits()) - 1))};
   }
 
   // A whole warp calls this, each lane with a bit for each step of the round in which its neuron fired.
@@ -51,7 +55,7 @@ class SpikeExchange {
       reinterpret_cast<u32*>(&copy_)[threadIdx.x] = reinterpret_cast<const u32*>(&bulletin())[threadIdx.x];
     }
     __syncthreads();
-    lastFirst_ = round.first;
+    lastFirst_ = static_cast<u32>(round.first);
     lastCount_ = copy_.count;
     copied_ = min(lastCount_, words - kHeaderWords);
     head_ += lastCount_;
@@ -71,13 +75,15 @@ class SpikeExchange {
  private:
   __device__ Bulletin& bulletin() const { return trial_.bulletins[turn_]; }
 
+  __device__ bool isInLastRound(Step step) const { return static_cast<i32>(static_cast<u32>(step) - lastFirst_) >= 0; }
+
   // Rounds are long only where neurons are few, so the two always fit in a word.
   __device__ u32 offsetBits() const { return 32 - __clz(static_cast<int>(circuit_.longestRound - 1)); }
 
   const CircuitView& circuit_;
   const TrialView& trial_;
   Bulletin& copy_;
-  Step lastFirst_;
+  u32 lastFirst_;  // its low bits: the kernel has no register to spare
   u64 head_;
   u32 lastCount_ = 0;
   u32 copied_ = 0;  // of the last round's spikes

@@ -98,12 +98,14 @@ class Stepper {
   }
 
   __device__ void deliver(const Round& round) {
-    sent_ += HardwiredDelivery<Sum, kShared>(circuit_, workspace_, arrivals_, ring_).deliver(round, spikes_);
+    u64 sent = sent_ + HardwiredDelivery<Sum, kShared>(circuit_, workspace_, arrivals_, ring_).deliver(round, spikes_);
     if (hasPathways()) {
-      sent_ += deliverDynamic(circuit_, trial_, round.first, spikes_.beginOf(round.first - circuit_.longestHorizon),
-                              spikes_.head());
+      sent += deliverDynamic(circuit_, trial_, round.first, spikes_.beginOf(round.first - circuit_.longestHorizon),
+                             spikes_.head());
     }
-    if constexpr (kLearning) sent_ += deliverPlastic(circuit_, trial_, spikes_, round.first);
+    if constexpr (kLearning) sent += deliverPlastic(circuit_, trial_, spikes_, round.first);
+    sent_ = static_cast<u32>(sent);
+    if (sent != sent_) atomicAddTo(&trial_.progress->sent, sent - sent_);
     if constexpr (kShared && !kLearning) {
       __syncthreads();
     } else {
@@ -130,7 +132,7 @@ class Stepper {
   OwnNeurons<Sum, kLearning> neurons_;
   SpikeExchange spikes_;
   u32 logToSpare_ = 0;  // at least
-  u64 sent_ = 0;
+  u32 sent_ = 0;        // not yet added to the trial's count
 };
 
 // Shared memory holds the workspace, its arena, an arrival for each thread, and with kShared the ring of inputs.
@@ -175,17 +177,16 @@ auto* chooseKernel(bool shared, bool learning) {
 
 void runSteps(const Plan& plan, const Wiring& wiring, const TrialView& trial, const LaunchView& launch) {
   const Geometry& geometry = wiring.geometry();
+  const u32 sharedBytes = geometry.sharedBytes + wiring.view().arenaBytes;
   const bool shared = geometry.sharedRing;
   const bool learning = plan.learns();
   auto* const kernel = plan.wideSums ? chooseKernel<i64>(shared, learning) : chooseKernel<i32>(shared, learning);
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             static_cast<int>(geometry.sharedBytes)));
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(sharedBytes)));
 
   cudaLaunchAttribute cooperative{};
   cooperative.id = cudaLaunchAttributeCooperative;
   cooperative.val.cooperative = 1;
-  const cudaLaunchConfig_t config{
-      geometry.blocks.sliceCount, geometry.threads, geometry.sharedBytes, nullptr, &cooperative, 1};
+  const cudaLaunchConfig_t config{geometry.blocks.sliceCount, geometry.threads, sharedBytes, nullptr, &cooperative, 1};
   check(cudaLaunchKernelEx(&config, kernel, wiring.view(), trial, launch));
 }
 

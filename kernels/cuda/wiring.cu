@@ -125,7 +125,45 @@ Wiring::Wiring(const Plan& plan, MemoryBudget& budget, Options options)
   const SynapseLayout& layout = geometry_.layout;
   const auto cellBytes = static_cast<double>(layout.format.segmentCount() * kSectorBytes);
   budget.require(std::max(layout.expectedBytes(plan), cellBytes) + plan.expectedPairs * sizeof(u32));
-  view_.plan = plan.view([&](const auto& table) { return copyToDevice(table); });
+  uploadTables();
+  drawConnections();
+}
+
+Wiring::Wiring(const Plan& plan, const Wiring& base)
+    : plan_(plan), budget_(base.budget_), geometry_(base.geometry_), counts_(base.counts_) {
+  uploadTables();
+  view_.synapses = base.view_.synapses;
+  view_.permittedStarts = base.view_.permittedStarts;
+  view_.permittedTargets = base.view_.permittedTargets;
+}
+
+// The tables of connections are on the device only meanwhile.
+void Wiring::drawConnections() {
+  std::vector<DeviceArray<std::byte>> borrowed;
+  const auto borrow = [&]<class T>(const T* table, u64 count) {
+    return reinterpret_cast<const T*>(borrowed.emplace_back(budget_, std::as_bytes(std::span(table, count))).data());
+  };
+  std::vector<PackedRows> rows = plan_.rows;
+  for (const ProjectionPlan& projection : plan_.projections) {
+    if (projection.pairs.kind != PairRule::Kind::kPacked) continue;
+    PackedRows& own = rows[projection.pairs.packed];
+    const u64 count = own.starts[projection.pairs.from.size];
+    own = {borrow(own.starts, u64{projection.pairs.from.size} + 1), borrow(own.post, count), borrow(own.kind, count)};
+  }
+  view_.plan.wiring.listed = borrow(plan_.listed.data(), plan_.listed.size());
+  view_.plan.wiring.rows = borrow(rows.data(), rows.size());
+  drawSynapses();
+  drawPermittedPairs();
+  view_.plan.wiring = {};
+}
+
+void Wiring::uploadTables() {
+  const Plan& plan = plan_;
+  const SynapseLayout& layout = geometry_.layout;
+  view_.plan = plan.view([&]<class T>(const std::vector<T>& table) -> const T* {
+    constexpr bool kHoldsConnections = std::is_same_v<T, Connection> || std::is_same_v<T, PackedRows>;
+    return kHoldsConnections ? nullptr : copyToDevice(table);
+  });
   view_.sizes = {.populations = static_cast<u32>(plan.populations.size()),
                  .constants = plan.constants.size(),
                  .poisson = plan.poisson.size(),
@@ -146,12 +184,9 @@ Wiring::Wiring(const Plan& plan, MemoryBudget& budget, Options options)
   Workspace largest{};
   largest.driveCount = indexDrives();
   view_.arenaBytes = forEachResident(largest, view_, view_.blocks.rangeOf(0), geometry_.spareBytes, IgnoreArray{});
-  geometry_.sharedBytes += view_.arenaBytes;
 
   indexSources();
   indexPathways();
-  drawSynapses();
-  drawPermittedPairs();
 }
 
 void Wiring::indexSources() {

@@ -11,12 +11,17 @@ class Wiring {
  public:
   Wiring(const Plan& plan, MemoryBudget& budget, Options options);
 
+  // With the connections of `base`, which must outlive it.
+  Wiring(const Plan& plan, const Wiring& base);
+
   const CircuitView& view() const { return view_; }
   const Geometry& geometry() const { return geometry_; }
   WiringCounts counts() const { return counts_; }
   const std::vector<PathwayRows>& pathwayRows() const { return pathwayRows_; }  // and the end of the last
 
  private:
+  void uploadTables();
+  void drawConnections();
   void indexSources();
   u64 indexDrives();
   void indexPathways();

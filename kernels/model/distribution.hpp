@@ -20,6 +20,8 @@ struct Distribution {
   double least = 0;   // every draw lies from `least` to `most`
   double most = 0;
 
+  bool operator==(const Distribution&) const = default;
+
   RANVIER_HD bool drawn() const { return kind != Kind::kConstant; }
 
   template <class Stream>

@@ -33,6 +33,8 @@ struct Range {
     const u32 last = end < other.end ? end : other.end;
     return {first, last > first ? last : first};
   }
+
+  bool operator==(const Range&) const = default;
 };
 
 template <class T>

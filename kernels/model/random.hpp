@@ -42,6 +42,8 @@ struct RandomKey {
   u32 part = 0;   // which projection, pathway, stimulus or parameter
   u32 trial = 0;  // stays 0 for what all trials share
 
+  bool operator==(const RandomKey&) const = default;
+
   // `unit` is a neuron or a tile of neurons, `position` a step or a place in a stream, and `page` is below 256.
   RANVIER_HD philox4x32_ctr_t counter(u32 unit, u64 position, u32 page) const {
     return {{unit, static_cast<u32>(position), static_cast<u32>(position >> 32) | trial << 8,

@@ -11,6 +11,8 @@ inline constexpr u32 kNoNeuron = ~0U;
 struct GroupPart {
   Range neurons;
   u32 firstIndex = 0;
+
+  bool operator==(const GroupPart&) const = default;
 };
 
 // Populations joined into one list of neurons.
@@ -18,6 +20,8 @@ struct Group {
   u32 firstPart = 0;
   u32 partCount = 0;
   u32 size = 0;
+
+  bool operator==(const Group&) const = default;
 
   RANVIER_HD u32 neuronAt(const GroupPart* allParts, u32 index) const {
     const GroupPart* parts = allParts + firstPart;
@@ -43,14 +47,34 @@ struct Connection {
   bool operator==(const Connection&) const = default;
 };
 
+// Connections by source, between one population and another. A kind is a listed connection that lends its weight and
+// delay.
+struct PackedRows {
+  const u64* starts = nullptr;
+  const u32* post = nullptr;
+  const u32* kind = nullptr;
+
+  bool operator==(const PackedRows&) const = default;
+};
+
+// The bits that say which of a neuron's connections are left out.
+inline constexpr u8 kNoOutput = 1;
+inline constexpr u8 kNoInput = 2;
+
 struct WiringTables {
   const GroupPart* parts = nullptr;
   const u32* degrees = nullptr;
   const Connection* listed = nullptr;
+  const PackedRows* rows = nullptr;
+  const u8* silence = nullptr;  // for each neuron, if any is silenced
+
+  RANVIER_HD bool isCut(u32 pre, u32 post) const {
+    return silence != nullptr && ((silence[pre] & kNoOutput) | (silence[post] & kNoInput)) != 0;
+  }
 };
 
 struct PairRule {
-  enum class Kind : u8 { kAllToAll, kOneToOne, kProbability, kInDegree, kInDegrees, kOutDegree, kListed };
+  enum class Kind : u8 { kAllToAll, kOneToOne, kProbability, kInDegree, kInDegrees, kOutDegree, kListed, kPacked };
 
   Kind kind = Kind::kAllToAll;
   bool autapses = true;
@@ -62,17 +86,29 @@ struct PairRule {
   double gapScale = 0;  // 1 / log(1 - probability)
   u64 firstRow = 0;     // in `degrees` or `listed`
   u64 rowCount = 0;
+  u32 packed = 0;  // in `rows`
 
-  RANVIER_HD bool unitsAreTargets() const { return kind != Kind::kOutDegree && kind != Kind::kListed; }
+  bool operator==(const PairRule&) const = default;
+
+  RANVIER_HD bool isTable() const { return kind == Kind::kListed || kind == Kind::kPacked; }
+  RANVIER_HD bool unitsAreTargets() const { return kind != Kind::kOutDegree && !isTable(); }
 
   RANVIER_HD u64 unitCount() const {
     if (kind == Kind::kListed) return rowCount;
     return unitsAreTargets() ? to.size : from.size;
   }
 
-  // Calls visit(pre, post) for each pair of one unit.
+  // Calls visit(pre, post) for each pair of one unit that is not cut. Not for packed rows.
   template <class Stream = RandomStream, class Visitor>
   RANVIER_HD void forEachPair(const WiringTables& tables, u64 unit, Visitor visit) const {
+    forEachDrawnPair<Stream>(tables, unit, [&](u32 pre, u32 post) {
+      if (!tables.isCut(pre, post)) visit(pre, post);
+    });
+  }
+
+  // The same with those that are cut, whose draws must go on so that the others' stay what they were.
+  template <class Stream = RandomStream, class Visitor>
+  RANVIER_HD void forEachDrawnPair(const WiringTables& tables, u64 unit, Visitor visit) const {
     if (kind == Kind::kListed) {
       visit(tables.listed[firstRow + unit].pre, tables.listed[firstRow + unit].post);
       return;

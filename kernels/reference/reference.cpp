@@ -180,15 +180,22 @@ class ReferenceTrial final : public Trial {
 
 class ReferenceCircuit final : public Circuit {
  public:
-  ReferenceCircuit(const Plan& plan, MemoryBudget& budget) : plan_(plan), budget_(budget) {
+  ReferenceCircuit(const Plan& plan, MemoryBudget& budget) : plan_(plan), budget_(budget), wiring_(own_) {
     // Growing vectors hold half as much again, on average.
     const double bytes = 1.5 * (plan.expectedConnections * sizeof(Connection) + plan.expectedPairs * sizeof(u32));
     budget.require(bytes);
     lease_ = Lease(budget, static_cast<u64>(bytes));
-    wireProjections(plan, wiring_);
+    wireProjections(plan, own_);
     for (const PathwayPlan& pathway : plan.pathways) {
-      wiring_.permitted.push_back(permittedSources(plan.view(), pathway));
+      own_.permitted.push_back(permittedSources(plan.view(), pathway));
     }
+  }
+
+  ReferenceCircuit(const Plan& plan, const ReferenceCircuit& base)
+      : plan_(plan), budget_(base.budget_), wiring_(base.wiring_) {}
+
+  std::unique_ptr<Circuit> reuseFor(const Plan& plan) const override {
+    return std::make_unique<ReferenceCircuit>(plan, *this);
   }
 
   WiringCounts counts() const override { return wiring_.counts; }
@@ -201,7 +208,8 @@ class ReferenceCircuit final : public Circuit {
   const Plan& plan_;
   MemoryBudget& budget_;
   Lease lease_;
-  Wiring wiring_;
+  Wiring own_;
+  const Wiring& wiring_;
 };
 
 }  // namespace

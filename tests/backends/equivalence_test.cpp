@@ -54,7 +54,7 @@ struct Result {
 // Runs on from a result in batches of the given lengths.
 Result runOn(const Circuit& circuit, const Blueprint& blueprint, Result result, const std::vector<Step>& batches) {
   const std::unique_ptr<Trial> trial = circuit.start(result.state);
-  InputScheduler inputs(blueprint);
+  InputScheduler inputs(blueprint, result.state.trial);
   for (const Step steps : batches) {
     BatchOutput output;
     EXPECT_EQ(inputs.prepare(trial->step(), steps), steps);
@@ -153,6 +153,35 @@ TEST_P(Equivalence, LongRowsWithOneDelayTakeTwoBytesASynapseAndGiveTheSameBits) 
              runOn(referenceBackend(), blueprint, startOf(blueprint), {30}));
 }
 
+TEST_P(Equivalence, ALargeNetworkThatMostlyRestsGivesTheSameBits) {
+  for (const double spread : {1, 12}) {  // the second wakes all
+    std::vector<double> voltages(11000, -70);
+    voltages[7] = voltages[10999] = -56;
+    Network network{
+        .populations = {thresholdCells("first", 70),
+                        lifCells("cells", 11000, "current", {{"freeze_synapses", 1}, {"v_init", voltages}})},
+        .projections = {{.from = "cells",
+                         .to = "cells",
+                         .rule = OutDegree{static_cast<u32>(2 * spread)},
+                         .weight = Normal{0, 2500},
+                         .delay = Uniform{1, 3}}},
+        .stimuli = {{.to = "cells", .source = Poisson{300}, .neurons = {1, 5000, 10998}},
+                    {.to = "cells", .source = Current{900}, .neurons = {7, 4000}, .start = 9, .stop = 20},
+                    {.to = "cells", .source = SpikeTimes{{3, 11}, {6000, 10999}}, .kick = 20}},
+        .record = {.probes = {{"cells", {2, 9000}}}, .interval = 5}};
+    network.experiment = {.stimulate = {100, 8000}, .rate = 400, .kick = 30};
+    if (spread == 1) network.experiment.refractory = 0;
+    const Blueprint blueprint = makeBlueprint(network);
+    const Result start = startOf(blueprint);
+    const Result want = runOn(referenceBackend(), blueprint, start, {40});
+    const auto resting = std::ranges::count(std::span(want.state.neurons.variables).subspan(70, 11000), 0.0);
+    ASSERT_GT(want.spikes.size(), 50);
+    ASSERT_EQ(resting > 10000, spread == 1);
+    ASSERT_EQ(resting < 1000, spread != 1);
+    expectSame(runOn(GetParam(), blueprint, runOn(GetParam(), blueprint, start, {15}), {25}), want);
+  }
+}
+
 // With --gtest_shuffle, each repetition draws other networks.
 void expectSameHoweverHandedOver(const Backend& backend, u64 count, const std::function<Network(u64)>& draw) {
   const u64 first = 100 * static_cast<u64>(testing::UnitTest::GetInstance()->random_seed() * GTEST_FLAG_GET(shuffle));
@@ -202,11 +231,11 @@ TEST_P(Equivalence, StepsAndCountsGoOnPast32Bits) {
 
 TEST_P(Equivalence, TrialsShareOneCircuitAndDiffer) {
   const Blueprint first = makeBlueprint(chaoticNetwork());
-  const Blueprint other = makeBlueprint(chaoticNetwork(), ~u64{0}, 17);
+  const Result other{initialState(first, 17), {}, {}};
   MemoryBudget budget(u64{1} << 32);
   const std::unique_ptr<Circuit> circuit = GetParam().build(first.plan, budget);
-  const Result got = runOn(*circuit, first, startOf(other), {100});
-  expectSame(got, runOn(referenceBackend(), other, startOf(other), {100}));
+  const Result got = runOn(*circuit, first, other, {100});
+  expectSame(got, runOn(referenceBackend(), first, other, {100}));
   EXPECT_FALSE(got.spikes == runOn(*circuit, first, startOf(first), {100}).spikes);
 }
 

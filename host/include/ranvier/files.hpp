@@ -1,4 +1,4 @@
-// Model files, published connectomes and result folders: what the `ranvier` command does, as functions.
+// Model files and result folders: what `ranvier run` does, as functions.
 #pragma once
 
 #include <filesystem>
@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "ranvier/import.hpp"
+#include "ranvier/output.hpp"
 #include "ranvier/simulation.hpp"
 
 namespace ranvier {
@@ -13,10 +15,24 @@ namespace ranvier {
 // Reads a model file and the tables that it names. Throws InputError.
 Network readModel(const std::filesystem::path& file);
 
-struct OutputOptions {
-  std::filesystem::path folder{};  // empty: a new one under results/
-  bool force = false;              // replace earlier results
+// Names or ids: a table with a column of them, or a plain list.
+std::vector<Neuron> readCells(const std::filesystem::path& file);
+
+// Networks that differ in a few values.
+struct Sweep {
+  std::vector<std::string> keys{};
+  std::vector<std::vector<std::string>> settings{{}};  // each has a value for each key
+  std::function<Network(std::size_t)> network{};       // of one setting
 };
+
+// A key is a path into the model file, such as "stimuli.0.rate", or its last part if that is enough.
+struct SweptKey {
+  std::string key;
+  std::vector<std::string> values;
+};
+
+// The model with every combination of the values. The last key changes fastest.
+Sweep readSweep(const std::filesystem::path& file, const std::vector<SweptKey>& keys);
 
 struct RunOptions {
   SimulationOptions simulation{};
@@ -25,38 +41,31 @@ struct RunOptions {
   std::function<bool(double)> progress{};
 };
 
+struct CellRate {
+  std::string population;
+  std::string neuron;
+  double mean;  // Hz
+  double sd;    // between trials
+};
+
 struct RunReport {
   std::filesystem::path folder;
   std::string device;
-  double duration = 0;  // that was reached
+  double duration = 0;  // that was reached, in all trials together
+  // Spikes, events and seconds are sums over the trials, and rates are means. The rest is of the last trial.
   Statistics statistics;
   std::string stopped;  // why the run ended early, if it did; what it recorded is kept
+  std::uint64_t trials = 0;
+  // These three are of the first setting.
+  std::vector<std::string> populations{};
+  ExperimentCells cells{};
+  std::vector<CellRate> mostActive{};  // of the cells that were not stimulated
 };
 
-// Runs a network for its duration, and writes what it records to a folder as it goes.
+// Runs a network's trials for its duration, and writes what they record to a folder as they go.
 RunReport runToFolder(const Network& network, const RunOptions& options = {});
 
-// A column is given by its name, or by its number from 1 in a file without a header. Empty ones are recognised.
-struct ImportOptions {
-  std::string pre{};
-  std::string post{};
-  std::string weight{};  // "none" weighs each row 1
-  std::uint64_t seed = 1;
-  SimulationOptions simulation{};  // for the short runs that find a weight scale
-  OutputOptions output{};
-};
-
-struct ImportReport {
-  std::filesystem::path folder;
-  std::uint64_t neurons = 0;
-  std::uint64_t rows = 0;
-  std::uint64_t pairs = 0;
-  double weightSum = 0;
-  std::string mostTargets;
-  std::vector<std::string> assumptions;
-};
-
-// Turns an edge list into a folder with a model.toml that runs as it is.
-ImportReport importEdgeList(const std::filesystem::path& file, const ImportOptions& options = {});
+// The same for each setting. Those that differ only in neurons and stimuli share one copy of the connections.
+RunReport runToFolder(const Sweep& sweep, const RunOptions& options = {});
 
 }  // namespace ranvier

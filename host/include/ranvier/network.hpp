@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <limits>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -63,7 +64,7 @@ struct Value {
   std::variant<double, Uniform, Normal, std::vector<double>, Spread, Series> form;
 };
 
-// A neuron of some population, by index or by name.
+// A neuron by index or by name. In a list, a query such as "type=MN9&side=left" stands for all that match.
 struct Neuron {
   template <std::integral Index>
   Neuron(Index index) : id(static_cast<std::int64_t>(index)) {}
@@ -71,6 +72,12 @@ struct Neuron {
   Neuron(const char* name) : id(name) {}
 
   std::variant<std::int64_t, std::string> id;
+};
+
+// A fact about each neuron of a population, such as its cell type.
+struct Annotation {
+  std::string name{};
+  std::vector<std::string> values{};
 };
 
 struct Population {
@@ -81,6 +88,7 @@ struct Population {
   std::map<std::string, Value, std::less<>> parameters{};
   std::vector<std::string> names{};
   Origin origin{};
+  std::vector<Annotation> annotations{};
 };
 
 // One population, or several that count as one list of neurons.
@@ -102,6 +110,17 @@ struct ConnectionTable {
   Origin origin{};
 };
 
+// Many connections in little memory, which copies of a network share. They are for a projection without plasticity from
+// one population to one. Connections of one kind have the same weight and delay.
+struct ConnectionRows {
+  std::vector<std::uint64_t> starts{};  // of each source's connections, and the end of the last
+  std::vector<std::uint32_t> post{};
+  std::vector<std::uint32_t> kind{};
+  std::vector<double> weight{};  // for each kind
+  std::vector<double> delay{};   // for each kind, or empty if the projection has one for all
+  Origin origin{};
+};
+
 struct AllToAll {};
 struct OneToOne {};
 struct Probability {
@@ -117,7 +136,8 @@ struct Count {
   std::uint64_t value;
 };
 
-using Rule = std::variant<AllToAll, OneToOne, Probability, InDegree, OutDegree, Count, ConnectionTable>;
+using Rule = std::variant<AllToAll, OneToOne, Probability, InDegree, OutDegree, Count, ConnectionTable,
+                          std::shared_ptr<const ConnectionRows>>;
 
 // Spike-timing-dependent plasticity. The defaults of what is left out depend on the rule.
 struct Stdp {
@@ -221,6 +241,24 @@ struct Recording {
   bool weights = true;                     // of projections with STDP, at the end
   std::optional<double> weightInterval{};  // and this often on the way
   Origin origin{};
+  bool rates = true;
+  bool sonata = false;  // spikes in SONATA's format too
+};
+
+// What is done to chosen cells of any population, and how many times.
+struct Experiment {
+  std::vector<Neuron> stimulate{};  // with Poisson events
+  std::vector<Neuron> silence{};    // they fire, but reach no other cell
+  std::vector<Neuron> remove{};     // they have no connections, and no spikes
+  double rate = 100;
+  std::optional<Value> weight{};  // without this or a kick, events force spikes
+  std::optional<Value> kick{};
+  std::optional<double> refractory{};  // of the stimulated cells
+  double start = 0;
+  double stop = kInfinity;
+  std::optional<std::uint32_t> trials{};  // if given, results have a column for the trial
+  std::uint32_t firstTrial = 0;           // which is the one that a Simulation runs
+  Origin origin{};
 };
 
 struct Network {
@@ -234,6 +272,7 @@ struct Network {
   Recording record{};
   Origin origin{};
   std::vector<std::string> files{};  // that it was read from, which results never replace
+  Experiment experiment{};
 };
 
 }  // namespace ranvier

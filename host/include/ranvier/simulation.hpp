@@ -1,6 +1,7 @@
 // Runs a network. The same network and seed give the same results on every device and with any number of threads.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -31,6 +32,20 @@ struct Spike {
   std::uint32_t neuron;
 
   bool operator==(const Spike&) const = default;
+};
+
+struct Cell {
+  std::uint32_t population;
+  std::uint32_t neuron;
+
+  auto operator<=>(const Cell&) const = default;
+};
+
+// Those that an experiment chose, ascending.
+struct ExperimentCells {
+  std::vector<Cell> stimulated{};
+  std::vector<Cell> silenced{};
+  std::vector<Cell> removed{};
 };
 
 struct Sample {
@@ -75,15 +90,24 @@ struct Statistics {
   double buildSeconds = 0;
   double runSeconds = 0;
   std::vector<double> rates;  // Hz, for each population
+  std::uint64_t builds = 0;   // how many times connections were built for it: 0 if it took them over
 };
 
 class Simulation {
  public:
   // Checks and builds the network. Throws InputError or MemoryError.
   explicit Simulation(const Network& network, const SimulationOptions& options = {});
+  // The same, but if `earlier` has the same connections it keeps those, with their device, instead of building them.
+  Simulation(const Network& network, const SimulationOptions& options, Simulation earlier);
   Simulation(Simulation&&) noexcept;
   Simulation& operator=(Simulation&&) noexcept;
   ~Simulation();
+
+  // A trial of the same network from time 0, over the same copy of the connections. Trials differ in their stimuli's
+  // events, their noise and their drawn initial values. Each may run on a thread of its own.
+  Simulation trial(std::uint32_t number) const;
+  // Becomes that trial, and needs no memory for two. If it throws, this can only be destroyed or assigned to.
+  void restart(std::uint32_t number);
 
   // After a MemoryError or StateError from these, all up to time() can be read, but no further step runs.
   void step(std::int64_t steps = 1);
@@ -104,6 +128,7 @@ class Simulation {
 
   std::vector<double> voltages(std::string_view population) const;
   std::vector<std::uint64_t> spikeCounts(std::string_view population) const;
+  std::vector<std::vector<std::uint64_t>> spikeCounts() const;  // of each population
 
   // The living connections of one of Network::pathways, by pre, post and delay: all at once, or in pieces.
   std::vector<DynamicConnection> connections(std::size_t pathway) const;
@@ -114,6 +139,10 @@ class Simulation {
   void weights(std::size_t projection, const std::function<void(std::span<const PlasticSynapse>)>& visit) const;
 
   Statistics statistics() const;
+  const ExperimentCells& cells() const;
+
+  // How many spikes and samples wait to be taken.
+  std::size_t waiting() const;
 
   // Never kAuto.
   Device device() const;
@@ -121,6 +150,8 @@ class Simulation {
 
  private:
   class Implementation;
+  explicit Simulation(std::unique_ptr<Implementation> implementation);
+
   std::unique_ptr<Implementation> implementation_;
 };
 

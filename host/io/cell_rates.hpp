@@ -1,0 +1,36 @@
+// Each cell's firing rate over the trials of one setting.
+#pragma once
+
+#include "io/recorder.hpp"
+
+namespace ranvier {
+
+class CellRates {
+ public:
+  void add(const Network& network, const Simulation& trial);
+
+  std::uint64_t trials() const { return trials_; }
+  std::uint64_t activeCells() const;
+
+  double meanOf(Cell cell) const { return cells_[cell.population][cell.neuron].mean; }
+  double sdOf(Cell cell) const;  // 0 for one trial
+
+  // At most `count` that fired, the highest rate first. `except` is ascending.
+  std::vector<Cell> mostActive(std::size_t count, std::span<const Cell> except) const;
+
+  // A row for each cell, which begins with `prefix`.
+  void write(OutputFile& file, std::string_view prefix, std::span<const NeuronCells> names) const;
+
+ private:
+  struct Moments {
+    double mean = 0;
+    double squares = 0;  // of the differences from it
+  };
+
+  std::vector<std::vector<Moments>> cells_;
+  std::uint64_t trials_ = 0;
+};
+
+std::string nameOf(const Network& network, Cell cell);
+
+}  // namespace ranvier
