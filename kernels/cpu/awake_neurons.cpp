@@ -168,11 +168,19 @@ void AwakeNeurons::stepSingles(Step step, Crossings& crossings) {
 // Moves the inputs that the singles have left to the packed neurons.
 template <class Sum>
 void AwakeNeurons::collect(Step step) {
+  const std::vector<u32>* const listed = all_.inputs.listed(step);
   const auto move = [&](auto* from, auto* to) {
-    forEachNonzero(from, all_.count, [&](u32 index) {
+    const auto moveOne = [&](u32 index) {
       to[slots_[index] == kAsleep ? wake(index) : slots_[index]] = std::exchange(from[index], 0);
-    });
+    };
+    if (listed == nullptr) return forEachNonzero(from, all_.count, moveOne);
+    for (const u32 target : *listed) {
+      if (const u32 index = target - all_.firstInput; index < all_.count && from[index] != 0) moveOne(index);
+    }
   };
+  for (const u32 target : listed == nullptr ? std::span<const u32>() : *listed) {
+    if (target - all_.firstInput < all_.count) __builtin_prefetch(&slots_[target - all_.firstInput]);
+  }
   for (u32 channel = 0; channel < all_.population.channels; ++channel) {
     move(all_.inputs.sums<Sum>(step, channel) + all_.firstInput, packedInputs_.sums<Sum>(step, channel));
   }

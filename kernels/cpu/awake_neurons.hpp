@@ -1,5 +1,5 @@
 // For a large population in which most neurons are exactly at rest, as in a brain that is touched in one place. Those
-// that input has woken are packed side by side and stepped in vectors, and the rest cost only a look at their input.
+// that input has woken are packed side by side and stepped in vectors, and the rest cost at most a look at their input.
 // The few with constants, currents, kicks or probes of their own stay where they are, and are stepped one by one.
 #pragma once
 

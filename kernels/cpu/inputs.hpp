@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
+#include <vector>
 
 #include "common/plan.hpp"
 #include "cpu/byte_flags.hpp"
@@ -42,16 +44,17 @@ class Inputs {
 
   template <class Sum>
   Sum* sums(Step step, u32 channel) const {
-    const u64 position = window_ == 1 ? 0 : static_cast<u64>(step) % window_;
-    return reinterpret_cast<Sum*>(sums_.data()) + (position * channels_ + channel) * stride_;
+    return reinterpret_cast<Sum*>(sums_.data()) + (positionOf(step) * channels_ + channel) * stride_;
   }
 
   void add(Step step, u32 channel, u32 target, i64 weight) const {
     withSum(wide_, [&]<class Sum>(Sum) { sums<Sum>(step, channel)[target] += static_cast<Sum>(weight); });
+    if (listsTargets()) list(positionOf(step), target);
   }
 
   // `count` events of a stimulus.
   void give(Step step, u32 target, Effect effect, i64 weight, u32 count, u32 channels) const {
+    if (listsTargets() && effect == Effect::kForce) list(positionOf(step), target);
     switch (effect) {
       case Effect::kForce: firing_[target] |= static_cast<u8>(count > 0); break;
       case Effect::kAddWeight: add(step, channelOf(weight, channels), target, weight * count); break;
@@ -59,7 +62,36 @@ class Inputs {
     }
   }
 
+  // Where few targets get input, lists of them spare a search. Whoever writes sums directly must then call
+  // `listPlaces`.
+  void listTargets(bool wanted) { lists_.resize(wanted ? window_ : 0); }
+  bool listsTargets() const { return !lists_.empty(); }
+
+  // Places count from the first sum of the ring.
+  void listPlaces(std::span<const u32> places) const {
+    const auto stride = static_cast<u32>(stride_);
+    for (const u32 place : places) {
+      list(window_ == 1 ? 0 : place / stride / channels_, place < stride ? place : place % stride);
+    }
+  }
+
+  // With repeats. Null if there is no list, or there were too many.
+  const std::vector<u32>* listed(Step step) const {
+    return listsTargets() && lists_[positionOf(step)].size() < mostListed() ? &lists_[positionOf(step)] : nullptr;
+  }
+
+  void forgetListed(Step step) const {
+    if (listsTargets()) lists_[positionOf(step)].clear();
+  }
+
  private:
+  u64 positionOf(Step step) const { return window_ == 1 ? 0 : static_cast<u64>(step) % window_; }
+  u64 mostListed() const { return stride_ / 16; }
+
+  void list(u64 position, u32 target) const {
+    if (lists_[position].size() < mostListed()) lists_[position].push_back(target);
+  }
+
   bool wide_;
   u32 channels_;
   u32 window_;
@@ -67,6 +99,7 @@ class Inputs {
   HostArray<std::byte> sums_;
   HostArray<u8> firing_;
   HostArray<i64> kicks_;
+  mutable std::vector<std::vector<u32>> lists_;  // for each step in the window
 };
 
 }  // namespace ranvier::kernels::cpu

@@ -18,6 +18,10 @@ class Neurons {
   void save(HostNeurons& all) const;
   double read(Probe probe) const { return readProbe(plan_, state_, probe, owned_.begin); }
 
+  bool anyRest() const {
+    return std::ranges::any_of(runs_, [](const Run& run) { return run.awake != nullptr; });
+  }
+
   void setCurrent(u32 neuron, double current);
 
   // Must come before a kick that is not from a Poisson stimulus.

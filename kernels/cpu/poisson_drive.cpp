@@ -101,7 +101,7 @@ void PoissonDrive::applyFrequent(InstructionSet instructions, PoissonSource sour
     const Range places = places_.overlap({tile * kPoissonTile, (tile + 1) * kPoissonTile});
     const u32* const counts = events.data() + places.begin % kPoissonTile;
     const u32 count = places.size();
-    if (contiguous_ && stimulus_.effect == Effect::kAddWeight && !stimulus_.weightVaries) {
+    if (contiguous_ && stimulus_.effect == Effect::kAddWeight && !stimulus_.weightVaries && !inputs.listsTargets()) {
       const auto weight = static_cast<Sum>(plan_.weightAt(stimulus_, 0));
       Sum* const sums = inputs.sums<Sum>(step, channelOf(weight, channels_)) + targetAt(places.begin);
       for (u32 i = 0; i < count; ++i) sums[i] += static_cast<Sum>(counts[i]) * weight;

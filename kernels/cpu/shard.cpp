@@ -37,6 +37,7 @@ Shard::Shard(SharedState& shared, u32 index, const ShardWiring& wiring, const Tr
       plastic_(shared.plan, wiring.owned, shared.plastic, shared.instructions, shared.budget),
       probes_(std::ranges::lower_bound(shared.plan.probes, Probe{wiring.owned.begin}),
               std::ranges::lower_bound(shared.plan.probes, Probe{wiring.owned.end})) {
+  inputs_.listTargets(neurons_.anyRest() && wiring.dense.empty() && !shared.plan.learns());
   for (const PoissonPlan& stimulus : shared.plan.poisson) {
     const PoissonDrive drive(plan_, stimulus, state.trial, wiring.owned);
     if (!drive.empty()) drives_.push_back(drive);
@@ -91,6 +92,8 @@ void Shard::fire(Step step) {
     for (const PoissonDrive& drive : drives_) drive.apply(shared_.instructions, step, inputs_);
     applyEvents(step);
     const std::optional<u32> broken = neurons_.update(shared_.instructions, step, fired_);
+    inputs_.forgetListed(step);
+    if (inputs_.listsTargets()) inputs_.listTargets(neurons_.anyRest());
     if (broken) failure_ = Failure{step, Failure::Kind::kNotANumber, *broken};
     ownSpikes_.put(step, fired_);
   });

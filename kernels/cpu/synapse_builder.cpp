@@ -47,6 +47,20 @@ class Builder {
   // Claims and stores wait for a batch, since their addresses would hold up the draws.
   static constexpr std::size_t kBatch = 256;
 
+  // Calls visit(first, end) for stretches of equal segments, whose counter would otherwise wait for itself. It looks
+  // for them only where connections come by source.
+  template <class Visitor>
+  static void forEachStreak(const std::array<u64, kBatch>& segments, std::size_t size, Visitor visit) {
+    if (size < 3 || segments[0] != segments[1] || segments[1] != segments[2]) {
+      for (std::size_t i = 0; i < size; ++i) visit(i, i + 1);
+      return;
+    }
+    for (std::size_t first = 0, end = 0; first < size; first = end) {
+      while (end < size && segments[end] == segments[first]) ++end;
+      visit(first, end);
+    }
+  }
+
   template <class Work>
   void forEachUnitInto(const SynapseView& part, Work work) const {
     for (const ProjectionPlan& projection : plan_.projections) {
@@ -61,7 +75,8 @@ class Builder {
       std::array<u64, kBatch> segments;
       std::size_t size = 0;
       const auto add = [&] {
-        for (std::size_t i = 0; i < size; ++i) ++part.starts[segments[i]];
+        forEachStreak(segments, size,
+                      [&](std::size_t first, std::size_t end) { part.starts[segments[first]] += end - first; });
         size = 0;
       };
       forEachUnitInto(part, [&](const ProjectionPlan projection, u64 unit) {
@@ -83,7 +98,10 @@ class Builder {
         std::array<Word, kBatch> words;
         std::size_t size = 0;
         const auto store = [&] {
-          for (std::size_t i = 0; i < size; ++i) places[i] = --part.starts[places[i]];
+          forEachStreak(places, size, [&](std::size_t first, std::size_t end) {
+            const u64 start = part.starts[places[first]] -= end - first;
+            std::iota(places.data() + first, places.data() + end, start);
+          });
           for (std::size_t i = 0; i < size; ++i) part.wordsAs<Word>()[places[i]] = words[i];
           size = 0;
         };

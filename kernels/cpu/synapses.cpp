@@ -49,6 +49,7 @@ u64 Synapses::deliverAs(std::span<const SpikeRing> spikes, const SpikeRing* exce
   std::array<Sum, std::size_t{2} * kStretch + kScatterBlock> amounts;
   u32 filled = 0;
   const auto flush = [&] {
+    if (inputs.listsTargets()) inputs.listPlaces({places.data(), filled});
     std::fill_n(places.data() + filled, kScatterBlock, 0);
     std::fill_n(amounts.data() + filled, kScatterBlock, 0);
     scatterAdd(ring, places.data(), amounts.data(),

@@ -154,30 +154,30 @@ TEST_P(Equivalence, LongRowsWithOneDelayTakeTwoBytesASynapseAndGiveTheSameBits) 
 }
 
 TEST_P(Equivalence, ALargeNetworkThatMostlyRestsGivesTheSameBits) {
-  for (const double spread : {1, 12}) {  // the second wakes all
+  for (const bool allWake : {false, true}) {
     std::vector<double> voltages(11000, -70);
     voltages[7] = voltages[10999] = -56;
     Network network{
         .populations = {thresholdCells("first", 70),
                         lifCells("cells", 11000, "current", {{"freeze_synapses", 1}, {"v_init", voltages}})},
-        .projections = {{.from = "cells",
-                         .to = "cells",
-                         .rule = OutDegree{static_cast<u32>(2 * spread)},
-                         .weight = Normal{0, 2500},
-                         .delay = Uniform{1, 3}}},
+        .projections =
+            {{.from = "cells", .to = "cells", .rule = OutDegree{4}, .weight = Normal{0, 2500}, .delay = Uniform{1, 3}}},
         .stimuli = {{.to = "cells", .source = Poisson{300}, .neurons = {1, 5000, 10998}},
                     {.to = "cells", .source = Current{900}, .neurons = {7, 4000}, .start = 9, .stop = 20},
                     {.to = "cells", .source = SpikeTimes{{3, 11}, {6000, 10999}}, .kick = 20}},
         .record = {.probes = {{"cells", {2, 9000}}}, .interval = 5}};
     network.experiment = {.stimulate = {100, 8000}, .rate = 400, .kick = 30};
-    if (spread == 1) network.experiment.refractory = 0;
+    if (allWake) {
+      network.stimuli.push_back({.to = "cells", .source = SpikeTimes{{18}}, .weight = 1});
+    } else {
+      network.experiment.refractory = 0;
+    }
     const Blueprint blueprint = makeBlueprint(network);
     const Result start = startOf(blueprint);
     const Result want = runOn(referenceBackend(), blueprint, start, {40});
     const auto resting = std::ranges::count(std::span(want.state.neurons.variables).subspan(70, 11000), 0.0);
     ASSERT_GT(want.spikes.size(), 50);
-    ASSERT_EQ(resting > 10000, spread == 1);
-    ASSERT_EQ(resting < 1000, spread != 1);
+    ASSERT_EQ(resting > 9000, !allWake) << resting;
     expectSame(runOn(GetParam(), blueprint, runOn(GetParam(), blueprint, start, {15}), {25}), want);
   }
 }

@@ -43,7 +43,7 @@ TEST_F(Command, AnswersVersionAndHelp) {
   EXPECT_THAT(help.out, HasSubstr("--memory-limit"));
 }
 
-TEST_F(Command, RunWritesItsThreeFiles) {
+TEST_F(Command, RunWritesItsFiles) {
   const CommandResult result = ranvier("run m.toml --out out --seed 010");
   EXPECT_EQ(result.status, 0);
   EXPECT_EQ(result.err, "");
@@ -81,7 +81,7 @@ TEST_F(Command, EarlierResultsAreSafe) {
   EXPECT_EQ(fullDisk.status, 1);
   EXPECT_THAT(fullDisk.err, HasSubstr("cannot write"));
   EXPECT_EQ(read("results/m-1/spikes.csv"), kSpikes);
-  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(path("results/m-1"))), 3);
+  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(path("results/m-1"))), 5);
 
   EXPECT_EQ(ranvier("run m.toml --out results/m-2 --force").status, 0);
   EXPECT_EQ(read("results/m-2/spikes.csv"), kSpikes);

@@ -16,13 +16,11 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-class Trials : public DeviceTest {
- protected:
-  static std::vector<Spike> finish(Simulation simulation) {
-    simulation.run(10);
-    return simulation.takeSpikes();
-  }
-};
+std::vector<Spike> finish(Simulation simulation) {
+  simulation.run(10);
+  return simulation.takeSpikes();
+}
+
 ON_EVERY_DEVICE(Trials);
 
 TEST_P(Trials, EachDrawsItsOwnInitialValuesAndPicks) {
