@@ -50,7 +50,8 @@ class Progress {
   Clock::time_point last_ = Clock::now();
 };
 
-void print(const RunReport& report) {
+void print(const RunReport& report, bool swept) {
+  const std::string_view scope = swept ? " (first setting)" : "";
   constexpr std::size_t kMostRatesShown = 12;
   const Statistics& statistics = report.statistics;
   fmt::print("device       {}\n", report.device);
@@ -62,8 +63,8 @@ void print(const RunReport& report) {
   const ExperimentCells& cells = report.cells;
   const bool experiments = cells.stimulated.size() + cells.silenced.size() + cells.removed.size() > 0;
   if (experiments) {
-    fmt::print("cells        {} stimulated, {} silenced, {} removed\n", withCommas(cells.stimulated.size()),
-               withCommas(cells.silenced.size()), withCommas(cells.removed.size()));
+    fmt::print("cells        {} stimulated, {} silenced, {} removed{}\n", withCommas(cells.stimulated.size()),
+               withCommas(cells.silenced.size()), withCommas(cells.removed.size()), scope);
   }
   fmt::print("activity     {} spikes and {} synaptic events in {} ms{}\n", withCommas(statistics.spikes),
              withCommas(statistics.synapticEvents), report.duration,
@@ -80,8 +81,8 @@ void print(const RunReport& report) {
       most.push_back(fmt::format("{}{} {:.1f} Hz", report.populations.size() > 1 ? cell.population + ' ' : "",
                                  cell.neuron, cell.mean));
     }
-    fmt::print("most active  {}\n",
-               most.empty() ? "only stimulated cells fired" : fmt::to_string(fmt::join(most, ", ")));
+    fmt::print("most active  {}{}\n", most.empty() ? "no other cell fired" : fmt::to_string(fmt::join(most, ", ")),
+               scope);
   }
   fmt::print("time         {:.3f} s to build, {:.3f} s to run\n", statistics.buildSeconds, statistics.runSeconds);
   fmt::print("results      {}\n", report.folder.string());
@@ -110,29 +111,35 @@ std::vector<std::string> splitAtCommas(std::string_view text) {
   return parts;
 }
 
-// An option's cells replace the file's.
-void chooseCells(Network& network, const std::string& key, const std::vector<std::string>& given,
-                 std::vector<Neuron>& cells) {
-  if (given.empty()) return;
-  cells.clear();
-  network.experiment.origin.keyLines.erase(key);
-  for (const std::string& list : given) {
-    if (list.starts_with('@')) {
-      const std::vector<Neuron> listed = readCells(network.files.emplace_back(list.substr(1)));
-      cells.insert(cells.end(), listed.begin(), listed.end());
-    } else {
-      for (const std::string& cell : splitAtCommas(list)) cells.emplace_back(cell);
+// What an option chooses. Its files are read once, however many settings there are.
+class ChosenCells {
+ public:
+  ChosenCells(std::string key, const std::vector<std::string>& given) : key_(std::move(key)) {
+    for (const std::string& list : given) {
+      if (list.starts_with('@')) {
+        std::ranges::move(readCells(files_.emplace_back(list.substr(1))), std::back_inserter(cells_));
+      } else {
+        std::ranges::move(splitAtCommas(list), std::back_inserter(cells_));
+      }
     }
   }
-}
+
+  void replace(Network& network, std::vector<Neuron>& cells) const {
+    if (cells_.empty()) return;
+    cells = cells_;
+    network.experiment.origin.keyLines.erase(key_);
+    network.files.insert(network.files.end(), files_.begin(), files_.end());
+  }
+
+ private:
+  std::string key_;
+  std::vector<std::string> files_;
+  std::vector<Neuron> cells_;
+};
 
 void applyOptions(const Arguments& arguments, Network& network) {
   applyOverrides(network, arguments.common, arguments.duration);
   Experiment& experiment = network.experiment;
-  chooseCells(network, "stimulate", arguments.stimulate, experiment.stimulate);
-  chooseCells(network, "silence", arguments.silence, experiment.silence);
-  chooseCells(network, "remove", arguments.remove, experiment.remove);
-  if (arguments.rate && experiment.stimulate.empty()) throw InputError("--rate needs cells to --stimulate");
   experiment.rate = arguments.rate.value_or(experiment.rate);
   if (arguments.trials || arguments.trial) experiment.trials = arguments.trials.value_or(1);
   experiment.firstTrial = arguments.trial.value_or(0);
@@ -144,10 +151,12 @@ Sweep sweepOf(const Arguments& arguments) {
   for (const std::string& setting : arguments.settings) {
     const std::size_t equals = setting.find('=');
     if (equals == std::string::npos) throw InputError(fmt::format("--set takes KEY=V1,V2,..., but is \"{}\"", setting));
-    const std::string key = setting.substr(0, equals);
-    const bool ofExperiment =
-        key == "stimulate" || key == "silence" || key == "remove" || (key == "rate" && !arguments.stimulate.empty());
-    keys.push_back({ofExperiment ? "experiment." + key : key, splitAtCommas(setting.substr(equals + 1))});
+    keys.push_back({setting.substr(0, equals), splitAtCommas(setting.substr(equals + 1))});
+  }
+  const bool sweepsCells =
+      std::ranges::any_of(keys, [](const SweptKey& swept) { return swept.key.ends_with("stimulate"); });
+  for (SweptKey& swept : keys) {
+    if (swept.key == "rate" && (sweepsCells || !arguments.stimulate.empty())) swept.key = "experiment.rate";
   }
   Sweep sweep = readSweep(arguments.model, keys);
   for (const auto& [key, given] :
@@ -162,9 +171,19 @@ Sweep sweepOf(const Arguments& arguments) {
       throw InputError(fmt::format("{} is given by --set and by an option of its own", key));
     }
   }
-  sweep.network = [&arguments, read = sweep.network](std::size_t setting) {
+  const bool needsCells = !sweepsCells && (arguments.rate || std::ranges::count(sweep.keys, "experiment.rate") > 0);
+  sweep.network = [&arguments, needsCells, read = sweep.network,
+                   stimulated = ChosenCells("stimulate", arguments.stimulate),
+                   silenced = ChosenCells("silence", arguments.silence),
+                   removed = ChosenCells("remove", arguments.remove)](std::size_t setting) {
     Network network = read(setting);
     applyOptions(arguments, network);
+    stimulated.replace(network, network.experiment.stimulate);
+    silenced.replace(network, network.experiment.silence);
+    removed.replace(network, network.experiment.remove);
+    if (needsCells && network.experiment.stimulate.empty()) {
+      throw InputError("the experiment's rate needs cells to --stimulate");
+    }
     return network;
   };
   return sweep;
@@ -176,7 +195,7 @@ void run(const Arguments& arguments) {
     return runToFolder(sweepOf(arguments), {arguments.common.simulation, arguments.common.output,
                                             [&](double share) { return progress.update(share); }});
   }();
-  print(report);
+  print(report, !arguments.settings.empty());
   if (!report.stopped.empty()) {
     throw Error(fmt::format("{}. What was recorded until then is in {}", report.stopped, report.folder.string()));
   }

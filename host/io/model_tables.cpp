@@ -108,6 +108,29 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return pieces;
 }
 
+// False if the file has no header that names one.
+bool readColumnOfCells(const std::filesystem::path& file, std::vector<Neuron>& cells) {
+  using Keys = std::vector<std::string>;
+  for (const Keys& headings : {Keys{"rootid", "ptrootid", "bodyid"}, Keys{"name", "neuron", "id", "nodeid", "cell"}}) {
+    Table table(file);
+    if (!table.findHeader([&](std::span<const std::string> keys) {
+          return std::ranges::find_first_of(keys, headings) != keys.end();
+        }))
+      continue;
+    std::vector<std::size_t> columns;
+    for (const std::string& heading : headings) {
+      if (const auto column = table.findColumn(heading)) columns.push_back(*column);
+    }
+    if (columns.size() > 1) {
+      table.fail(fmt::format("both {} and {} could hold the cells; keep one of these columns",
+                             inQuotes(table.headings()[columns[0]]), inQuotes(table.headings()[columns[1]])));
+    }
+    while (table.next()) cells.emplace_back(std::string(table.neuron(columns[0])));
+    return true;
+  }
+  return false;
+}
+
 // The results of several trials would otherwise be laid over each other.
 class OneTrial {
  public:
@@ -215,17 +238,10 @@ void readNames(const std::filesystem::path& file, Population& population) {
 }
 
 std::vector<Neuron> readCells(const std::filesystem::path& file) {
-  static const std::vector<std::string> kHeadings{"name",     "neuron", "id",     "rootid",
-                                                  "ptrootid", "bodyid", "nodeid", "cell"};
   std::vector<Neuron> cells;
-  Table table(file);
-  if (table.findHeader([](std::span<const std::string> keys) {
-        return std::ranges::find_first_of(keys, kHeadings) != keys.end();
-      })) {
-    const std::size_t column = table.column(
-        *std::ranges::find_if(kHeadings, [&](const std::string& key) { return table.findColumn(key).has_value(); }));
-    while (table.next()) cells.emplace_back(std::string(table.neuron(column)));
-  } else {
+  std::error_code absent;
+  // A pipe can be read only once.
+  if (!std::filesystem::is_regular_file(file, absent) || !readColumnOfCells(file, cells)) {
     const std::string text = readText(file);
     for (const std::string_view line : split(text, "\r\n")) {
       for (const std::string_view cell : split(line.starts_with("# ") ? "" : line, ",;\t")) {

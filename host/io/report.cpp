@@ -82,9 +82,9 @@ std::string describeMostActive(const Network& network, const ExperimentCells& ce
   const std::vector<Cell> most = rates.mostActive(kMostCells, cells.stimulated);
   const std::string opening =
       fmt::format("<h2>Most active cells</h2>\n<p>{} fired in all.{}</p>\n", counted(rates.activeCells(), "cell"),
-                  cells.stimulated.empty() ? ""
-                  : most.empty()           ? " All were stimulated."
-                                           : " Those that were stimulated are left out here.");
+                  cells.stimulated.empty() || rates.activeCells() == 0 ? ""
+                  : most.empty() ? " All were stimulated."
+                                 : " Those that were stimulated are left out here.");
   if (most.empty()) return opening;
 
   std::vector<std::string> columns;

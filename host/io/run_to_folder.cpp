@@ -1,10 +1,9 @@
 // Runs the trials of each setting, and hands what they record to the writers in the order of their numbers.
 #include <atomic>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "cpu/threads.hpp"
-#include "io/report.hpp"
+#include "io/run_results.hpp"
 #include "io/summary.hpp"
 #include "model/math.hpp"
 #include "simulation/clock.hpp"
@@ -53,57 +52,53 @@ struct Lane {
   }
 };
 
-// The cells of a row's beginning. A negative number is no formula.
-std::string cellsOf(std::span<const std::string> texts) {
-  std::string cells;
-  for (const std::string& text : texts) {
-    const bool number = text.find_first_not_of(".0123456789", 1) == std::string::npos && text.starts_with('-');
-    cells += (number ? text : csvCell(text)) + ',';
-  }
-  return cells;
-}
-
 class Runner {
  public:
-  Runner(const Sweep& sweep, const RunOptions& options, ResultFolder& folder, bool numbered)
-      : sweep_(sweep), options_(options), folder_(folder), numbered_(numbered), page_(sweep) {}
+  Runner(const Sweep& sweep, const RunOptions& options, ResultFolder& folder)
+      : sweep_(sweep), options_(options), folder_(folder) {}
 
-  void run(std::size_t setting, const Network& network) {
-    setting_ = setting;
-    network_ = &network;
-    trialsDone_ = 0;
-    seen_.reset();
-    try {
-      const u32 atOnce = build();
-      end_ = stepsOf(network, durationOf(network));
-      seen_.emplace(network);
-      while (trialsDone_ < trialsOf(network) && !stopped()) {
-        runTogether(watchesGrowth() ? 1 : std::min(atOnce, trialsOf(network) - trialsDone_));
-      }
-    } catch (const SimulationError& error) {
-      if (!recorder_) throw;
-      report_.stopped = error.what();
+  RunReport run(const Network& first) {
+    runSetting(first);
+    for (setting_ = 1; setting_ < sweep_.settings.size() && stopped_.empty(); ++setting_) {
+      std::optional<Network> network;
+      keepingResults([&] { network = sweep_.network(setting_); });
+      if (network) runSetting(*network);
     }
-    if (seen_) endSetting();
-  }
-
-  bool stopped() const { return !report_.stopped.empty(); }
-
-  RunReport finish(u64 seed) {
-    recorder_->close();
-    if (trials_) trials_->close();
-    if (rates_) rates_->close();
-    for (double& rate : report_.statistics.rates) rate = report_.duration > 0 ? rate / report_.duration : 0;
-    page_.save(folder_.draft("report.html"), report_);
-    nlohmann::ordered_json summary =
-        summarise(report_.populations, report_.device, report_.duration, report_.statistics);
-    if (numbered_) summary.update({{"trials", report_.trials}, {"builds", report_.statistics.builds}});
-    if (stopped()) summary["stopped"] = report_.stopped;
-    report_.folder = folder_.finish(device_, seed, report_.statistics.runSeconds, summary);
-    return report_;
+    return results_->finish(first.seed, stopped_);
   }
 
  private:
+  // Once there are results, a file that has changed or memory that has run out only ends the run.
+  void keepingResults(const std::function<void()>& work) {
+    const auto stop = [&](std::string_view cause) {
+      if (!results_) throw;
+      stopped_ =
+          sweep_.keys.empty() ? cause : fmt::format("{} (at the setting{})", cause, describeSetting(sweep_, setting_));
+    };
+    try {
+      work();
+    } catch (const InputError& error) {
+      stop(error.what());
+    } catch (const SimulationError& error) {
+      stop(error.what());
+    } catch (const std::bad_alloc&) {
+      stop("memory ran out");
+    }
+  }
+
+  void runSetting(const Network& network) {
+    network_ = &network;
+    trialsDone_ = 0;
+    keepingResults([&] {
+      const u32 atOnce = build();
+      end_ = stepsOf(network, durationOf(network));
+      while (trialsDone_ < trialsOf(network) && stopped_.empty()) {
+        runTogether(watchesGrowth() ? 1 : std::min(atOnce, trialsOf(network) - trialsDone_));
+      }
+    });
+    results_->endSetting();
+  }
+
   // Returns how many trials may run at once.
   u32 build() {
     const u32 atOnce = trialsAtOnce(*network_, options_.simulation);
@@ -114,25 +109,13 @@ class Runner {
     lanes_.emplace_back(Lane{earlier ? Simulation(*network_, options, std::move(earlier->simulation))
                                      : Simulation(*network_, options)});
     const Simulation& first = lanes_[0]->simulation;
-    device_ = first.device();
-    cells_ = first.cells();
-    const u32 lanes = device_ == Device::kCpu ? atOnce : 1;
-    report_.device =
-        first.deviceDescription() + (lanes > 1 ? fmt::format(" for each of {} trials at once", lanes) : "");
-    if (!recorder_) begin();
-    recorder_->beginSetting(*network_);
-    return lanes;
-  }
-
-  void begin() {
-    if (options_.progress) options_.progress(0);
-    recorder_.emplace(folder_, numbered_);
-    for (const Population& population : network_->populations) report_.populations.push_back(population.name);
-    report_.statistics.rates.resize(report_.populations.size());
-    report_.cells = cells_;
-    if (numbered_) {
-      trials_.emplace(folder_.draft("trials.csv")).write("trial,", cellsOf(sweep_.keys), "repeat,spikes\n");
+    const u32 lanes = first.device() == Device::kCpu ? atOnce : 1;
+    if (!results_) {
+      if (options_.progress) options_.progress(0);
+      results_.emplace(sweep_, folder_, network_->experiment.trials || !sweep_.keys.empty());
     }
+    results_->beginSetting(setting_, *network_, first, lanes);
+    return lanes;
   }
 
   bool watchesGrowth() const { return setting_ == 0 && trialsDone_ == 0 && !network_->pathways.empty(); }
@@ -167,132 +150,73 @@ class Runner {
       });
       ahead[i] = lane.simulation.statistics().runSeconds;
     });
-    report_.statistics.runSeconds += std::ranges::max(ahead);
-    for (u32 i = 0; i < count && !stopped(); ++i) {
+    results_->addSeconds(std::ranges::max(ahead));
+    for (u32 i = 0; i < count && stopped_.empty(); ++i) {
       runAndWrite(*lanes_[i]);
       endTrial(*lanes_[i], ahead[i]);
     }
-  }
-
-  void drain(Simulation& simulation) {
-    const std::vector<Spike> spikes = simulation.takeSpikes();
-    recorder_->write(spikes);
-    recorder_->write(simulation.takeSamples());
-    if (setting_ > 0) return;
-    seen_->course.add(spikes);
-    if (trialsDone_ == 0) seen_->raster.add(spikes);
   }
 
   // Runs in stretches that end where weights are due or connections are counted.
   void runAndWrite(Lane& lane) {
     constexpr Step kCounts = 10;
     Simulation& simulation = lane.simulation;
-    recorder_->beginTrial(trialNumber());
+    results_->beginTrial();
     const Step forWeights = stepsOf(*network_, network_->record.weightInterval.value_or(durationOf(*network_)));
     const Step forCounts = watchesGrowth() ? kernels::divideRoundingUp(end_, kCounts) : end_;
-    const auto count = [&] {
-      if (watchesGrowth()) {
-        seen_->growth.push_back({simulation.time(), static_cast<double>(simulation.statistics().dynamicConnections)});
-      }
-    };
-    count();
+    if (watchesGrowth()) results_->countConnections(simulation);
     Step reached = 0;
     do {
       const Step next =
           std::min({end_, (reached / forWeights + 1) * forWeights, (reached / forCounts + 1) * forCounts});
       if (!interrupted_) {
         lane.runUntil(*network_, next, [&] {
-          drain(simulation);
+          results_->drain(simulation);
           return mayProceed(lane, 1);
         });
       }
-      drain(simulation);
+      results_->drain(simulation);
       // A failure leaves weights and connections in the middle of a step.
       if (!lane.failure.empty()) return;
       reached = stepsOf(*network_, simulation.time());
       const bool last = reached == end_ || interrupted_;
-      if (last || reached % forWeights == 0) recorder_->writeWeights(simulation);
-      if (last || reached % forCounts == 0) count();
+      if (last || reached % forWeights == 0) results_->recorder().writeWeights(simulation);
+      if (watchesGrowth() && (last || reached % forCounts == 0)) results_->countConnections(simulation);
     } while (reached < end_ && !interrupted_);
-    recorder_->writeConnections(simulation);
+    results_->recorder().writeConnections(simulation);
   }
-
-  // Settings are numbered through.
-  u64 trialNumber() const { return network_->experiment.firstTrial + report_.trials; }
 
   void endTrial(const Lane& lane, double secondsAhead) {
     const Simulation& simulation = lane.simulation;
-    const Statistics own = simulation.statistics();
-    const std::string trial = numbered_ ? fmt::format("in trial {}, ", trialNumber()) : "";
-    const bool isLast = trialsDone_ + 1 == trialsOf(*network_) && setting_ + 1 == sweep_.settings.size();
-    if (interrupted_ && !(isLast && stepsOf(*network_, simulation.time()) == end_)) {
-      report_.stopped = fmt::format("{}interrupted at {} ms", trial, simulation.time());
+    const bool complete = stepsOf(*network_, simulation.time()) == end_;
+    const bool isLast = ++trialsDone_ == trialsOf(*network_) && setting_ + 1 == sweep_.settings.size();
+    if (interrupted_ && !(isLast && complete)) {
+      stopped_ = fmt::format("{}interrupted at {} ms", results_->describeTrial(), simulation.time());
     }
-    if (!lane.failure.empty()) report_.stopped = trial + lane.failure;
-    if (trials_) {
-      trials_->write(fmt::format("{},{}{},{}\n", trialNumber(), cellsOf(sweep_.settings[setting_]),
-                                 network_->experiment.firstTrial + trialsDone_, own.spikes));
-    }
-    seen_->rates.add(*network_, simulation);
-    seen_->course.endTrial(simulation.time());
-    seen_->spikes += own.spikes;
-
-    Statistics& all = report_.statistics;
-    const Statistics before = std::exchange(all, own);
-    all.spikes += before.spikes;
-    all.synapticEvents += before.synapticEvents;
-    all.builds += before.builds;
-    all.buildSeconds += before.buildSeconds;
-    all.runSeconds += before.runSeconds - secondsAhead;
-    all.peakBytes = std::max(all.peakBytes, before.peakBytes);
-    all.rates.resize(before.rates.size());
-    for (std::size_t i = 0; i < all.rates.size(); ++i) {
-      all.rates[i] = before.rates[i] + all.rates[i] * simulation.time();
-    }
-    report_.duration += simulation.time();
-    ++report_.trials;
-    ++trialsDone_;
-  }
-
-  void endSetting() {
-    constexpr std::size_t kMostReported = 5;
-    const CellRates& rates = seen_->rates;
-    if (network_->record.rates && rates.trials() > 0) {
-      if (!rates_) {
-        rates_.emplace(folder_.draft("cell_rates.csv")).write(cellsOf(sweep_.keys), "population,neuron,rate,sd\n");
-      }
-      rates.write(*rates_, cellsOf(sweep_.settings[setting_]), recorder_->cells());
-    }
-    page_.add(setting_, *network_, cells_, *seen_);
-    for (const Cell cell : rates.mostActive(setting_ == 0 ? kMostReported : 0, cells_.stimulated)) {
-      report_.mostActive.push_back(
-          {network_->populations[cell.population].name, nameOf(*network_, cell), rates.meanOf(cell), rates.sdOf(cell)});
-    }
+    if (!lane.failure.empty()) stopped_ = results_->describeTrial() + lane.failure;
+    results_->endTrial(simulation, complete, secondsAhead);
   }
 
   const Sweep& sweep_;
   const RunOptions& options_;
   ResultFolder& folder_;
-  bool numbered_;
-  std::optional<Recorder> recorder_;  // once the first network has been built
-  std::optional<OutputFile> trials_;
-  std::optional<OutputFile> rates_;
-  Report page_;
-  RunReport report_;
-  Device device_ = Device::kCpu;
+  std::optional<RunResults> results_;  // once the first network has been built
   std::atomic<bool> interrupted_ = false;
+  std::string stopped_;
 
   std::size_t setting_ = 0;
   const Network* network_ = nullptr;
   Step end_ = 0;
   u32 trialsDone_ = 0;
-  ExperimentCells cells_;
-  std::optional<Observations> seen_;
   std::vector<std::optional<Lane>> lanes_;
 };
 
 void checkForRun(const Network& network) {
-  durationOf(network);
+  const Experiment& experiment = network.experiment;
+  const bool inTime = experiment.start < durationOf(network) || experiment.start <= 0 || experiment.stimulate.empty();
+  Place(experiment.origin, "the experiment")
+      .at("start")
+      .require(inTime, "must be before the end of the run", experiment.start);
   if (!network.record.sonata) return;
   requireSonata();
   if (!network.record.spikes) {
@@ -308,12 +232,8 @@ Network checkedNetwork(const Sweep& sweep, std::size_t setting, const Simulation
     if (setting > 0) checkNetwork(network, options);
     return network;
   } catch (const InputError& error) {
-    std::vector<std::string> values;
-    for (std::size_t i = 0; i < sweep.keys.size(); ++i) {
-      values.push_back(fmt::format("{}={}", sweep.keys[i], sweep.settings[setting][i]));
-    }
-    if (values.empty()) throw;
-    throw InputError(fmt::format("{} (with {})", error.what(), fmt::join(values, ", ")));
+    if (sweep.keys.empty()) throw;
+    throw InputError(fmt::format("{} (at the setting{})", error.what(), describeSetting(sweep, setting)));
   }
 }
 
@@ -330,12 +250,7 @@ RunReport runAll(const Sweep& sweep, const Network& first, const RunOptions& opt
                       {"spikes.csv", "spikes.h5", "voltages.csv", "states.csv", "weights.csv", "connections.csv",
                        "cell_rates.csv", "trials.csv", "report.html"},
                       {inputs.begin(), inputs.end()});
-  Runner runner(sweep, options, folder, first.experiment.trials || !sweep.keys.empty());
-  runner.run(0, first);
-  for (std::size_t setting = 1; setting < sweep.settings.size() && !runner.stopped(); ++setting) {
-    runner.run(setting, sweep.network(setting));
-  }
-  return runner.finish(first.seed);
+  return Runner(sweep, options, folder).run(first);
 }
 
 }  // namespace

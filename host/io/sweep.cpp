@@ -44,6 +44,11 @@ std::vector<Path> pathsEndingIn(const toml::table& root, const std::string& last
   return paths;
 }
 
+bool listsCells(const Path& path) {
+  return path.size() == 2 && path[0] == "experiment" &&
+         (path[1] == "stimulate" || path[1] == "silence" || path[1] == "remove");
+}
+
 [[noreturn]] void refuse(std::string_view key, std::string_view problem) {
   throw InputError(fmt::format("cannot set {}: {}", inQuotes(key), problem));
 }
@@ -52,6 +57,7 @@ Path complete(const toml::table& root, const std::string& key) {
   constexpr std::size_t kMostParts = 8;
   Path path = split(key);
   if (path.empty() || path.size() > kMostParts) refuse(key, "a key is such as stimuli.0.rate");
+  if (listsCells({"experiment", key})) return {"experiment", key};
   if (path.size() > 1 && !root.contains(path[0]) && root["populations"][path[0]]) {
     path.insert(path.begin(), "populations");
   }
@@ -78,10 +84,24 @@ void assign(std::string_view text, const auto& store) {
   store(std::string(text));
 }
 
+// A name is a text whatever it looks like.
+void setCells(toml::table& experiment, const std::string& key, std::string_view value) {
+  if (value.empty()) {
+    experiment.erase(key);
+  } else if (value.starts_with('@')) {
+    experiment.insert_or_assign(key, toml::table{{"file", std::filesystem::absolute(value.substr(1)).string()}});
+  } else {
+    experiment.insert_or_assign(key, std::string(value));
+  }
+}
+
 void set(toml::table& root, const Path& path, std::string_view value) {
   const std::string key = fmt::to_string(fmt::join(path, "."));
   for (const std::string_view optional : {"experiment", "record"}) {
     if (path[0] == optional) root.insert(optional, toml::table());
+  }
+  if (listsCells(path) && root["experiment"].is_table()) {
+    return setCells(*root["experiment"].as_table(), path[1], value);
   }
   toml::node* node = &root;
   for (std::size_t i = 0; i < path.size(); ++i) {
@@ -117,7 +137,9 @@ Sweep readSweep(const std::filesystem::path& file, const std::vector<SweptKey>& 
   for (const auto& [key, values] : keys) {
     const std::string whole = fmt::to_string(fmt::join(paths.emplace_back(complete(root, key)), "."));
     if (std::ranges::count(sweep.keys, whole) > 0) refuse(key, "it is set twice");
-    if (values.empty() || std::ranges::count(values, "") > 0) refuse(key, "a value is missing");
+    if (values.empty() || (std::ranges::count(values, "") > 0 && !listsCells(paths.back()))) {
+      refuse(key, "a value is missing");
+    }
     if (sweep.settings.size() * values.size() > kMostSettings) {
       refuse(key, fmt::format("a sweep has at most {} settings", kMostSettings));
     }

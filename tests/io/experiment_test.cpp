@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "io/sonata_spikes.hpp"
+#include "ranvier/files.hpp"
 #include "support/scratch.hpp"
 
 namespace ranvier::test {
@@ -112,10 +113,13 @@ TEST_F(Experiments, WrongCellsAndKeysAreNamed) {
   EXPECT_THAT(refusal("--silence type=sensr"), HasSubstr("the nearest is \"sensor\""));
   EXPECT_THAT(refusal("--remove tipe=sensor"), HasSubstr("the nearest is \"type\""));
   EXPECT_THAT(refusal("--stimulate @none.txt"), HasSubstr("none.txt"));
+  write("two.csv", "id,name\n1,<b>\n");
+  EXPECT_THAT(refusal("--stimulate @two.csv"), HasSubstr("keep one of these columns"));
+  EXPECT_THAT(refusal("--stimulate type=sensor --set experiment.start=450 --duration 9"), HasSubstr("before the end"));
   EXPECT_THAT(refusal("--rate 5"), HasSubstr("--stimulate"));
   EXPECT_THAT(refusal("--set projections.1.weight=1"), HasSubstr("projections has 1 entries"));
   EXPECT_THAT(refusal("--set cells.treshold=1"), HasSubstr("the nearest is \"threshold\""));
-  EXPECT_THAT(refusal("--set delay=1,0"), HasSubstr("(with projections.0.delay=0)"));
+  EXPECT_THAT(refusal("--set delay=1,0"), HasSubstr("with projections.0.delay=0)"));
   EXPECT_THAT(refusal("--set seed=1,2 --seed 3"), HasSubstr("seed is given by --set and"));
 }
 
@@ -144,10 +148,34 @@ TEST_F(Experiments, RatesAreTheMeanAndSpreadOverTrials) {
 TEST_F(Experiments, ASweepEqualsSeparateRunsAndBuildsConnectionsOnlyWhenTheyChange) {
   const std::string sweep = run("--stimulate type=sensor --set weight=1,0.5 --set rate=50,300 --trials 2");
   EXPECT_EQ(summary()["builds"], 2);
-  EXPECT_THAT(read("out/trials.csv"), AllOf(HasSubstr("trial,projections.0.weight,experiment.rate,repeat,spikes\n"),
-                                            HasSubstr("\n3,1,300,1,"), HasSubstr("\n4,0.5,50,0,")));
+  EXPECT_THAT(read("out/trials.csv"),
+              AllOf(HasSubstr("trial,projections.0.weight,experiment.rate,repeat,duration,spikes\n"),
+                    HasSubstr("\n3,1,300,1,"), HasSubstr("\n4,0.5,50,0,")));
   EXPECT_THAT(read("out/cell_rates.csv"), HasSubstr("\n0.5,300,cells,<b>,0,0\n"));
   EXPECT_EQ(rowsThatBegin(run("--stimulate type=sensor --rate 300 --trial 1"), "1,"), rowsThatBegin(sweep, "3,"));
+}
+
+TEST_F(Experiments, ASweepOfCellsCanHaveAControlAndAFile) {
+  write("relay.txt", "<b>\n");
+  const std::string rates =
+      run("--set stimulate=720575940602398473 --set silence=,@relay.txt --set rate=2000", "cell_rates.csv");
+  EXPECT_THAT(rates, AllOf(HasSubstr(",'@relay.txt,2000,cells,'=1+1,0,0"), Not(HasSubstr(",,2000,cells,'=1+1,0,0"))));
+  EXPECT_THAT(refusal("--set silence=0x10"), HasSubstr("\"0x10\""));
+}
+
+TEST_F(Experiments, ARunThatEndsEarlyKeepsItsWholeTrialsAndAveragesOnlyThose) {
+  const Sweep sweep = readSweep(path("m.toml"), {{"stimulate", {"type=sensor"}}, {"experiment.trials", {"1", "3"}}});
+  const RunOptions options{{.threads = 1}, {path("out"), true}};
+  RunOptions interrupting = options;
+  interrupting.progress = [](double share) { return share < 0.7; };
+  EXPECT_THAT(runToFolder(sweep, interrupting).stopped, HasSubstr("in trial 1 with experiment.stimulate=type=sensor"));
+  const std::string rates = read("out/cell_rates.csv");
+  EXPECT_EQ(rowsThatBegin(rates, "type=sensor,3,"), rowsThatBegin(rates, "type=sensor,1,"));
+
+  RunOptions deleting = options;
+  deleting.progress = [&](double /*share*/) { return std::filesystem::remove(path("edges.csv")), true; };
+  EXPECT_THAT(runToFolder(sweep, deleting).stopped, HasSubstr("edges.csv"));
+  EXPECT_EQ(rowsThatBegin(read("out/cell_rates.csv"), "type=sensor,1,"), rowsThatBegin(rates, "type=sensor,1,"));
 }
 
 TEST_F(Experiments, NamesStayTextInTheReport) {
