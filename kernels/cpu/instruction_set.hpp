@@ -18,19 +18,19 @@ template <class Work>
 #ifdef __x86_64__
 
 inline InstructionSet bestInstructionSet() {
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return InstructionSet::kBaseline;
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2")) return InstructionSet::kBaseline;
   const bool avx512 =
       __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
   return avx512 ? InstructionSet::kAvx512 : InstructionSet::kAvx2;
 }
 
 template <class Work>
-[[gnu::flatten, gnu::target("avx2,bmi,bmi2")]] void runAvx2(Work work) {
+[[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2")]] void runAvx2(Work work) {
   work();
 }
 
 template <class Work>
-[[gnu::flatten, gnu::target("avx2,bmi,bmi2,avx512f,avx512vl,avx512bw,avx512dq")]] void runAvx512(Work work) {
+[[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2,avx512f,avx512vl,avx512bw,avx512dq")]] void runAvx512(Work work) {
   work();
 }
 

@@ -1,0 +1,25 @@
+// What data, settings and models must satisfy. Every check throws InputError.
+#pragma once
+
+#include <string_view>
+
+#include "ranvier/drn.hpp"
+
+namespace ranvier::drn {
+
+inline constexpr std::uint32_t kMostClasses = 1000;
+inline constexpr std::uint32_t kMostMembers = 4096;
+inline constexpr double kLargestValue = 1e300;
+
+void requireWithin(std::string_view name, double value, double least, double most);
+
+void checkValues(const Data& data);
+void checkLabelled(const Data& data);
+
+// Nothing in the settings may be left open.
+void check(const Settings& settings, const Data& data);
+
+void check(const Model& model);
+void check(const Classifier& classifier);
+
+}  // namespace ranvier::drn
