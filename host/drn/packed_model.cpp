@@ -45,7 +45,6 @@ kernels::drn::Recipe recipeOf(const Settings& settings, u32 stream) {
           .gradientScale = static_cast<float>(scale / settings.batch),
           .dropBelow = static_cast<u32>(*settings.dropout * 0x1p32),
           .keptGain = static_cast<float>(1 / (1 - *settings.dropout)),
-          .negligible = std::getenv("NEG") ? static_cast<float>(std::atof(std::getenv("NEG"))) : 0x1p-8F,
           .seed = settings.seed,
           .stream = stream};
 }

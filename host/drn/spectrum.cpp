@@ -19,14 +19,12 @@ double sine(double angle) {
   return x * sum;
 }
 
-double env(const char* name, double fallback) { const char* v = std::getenv(name); return v ? std::atof(v) : fallback; }
-
 }  // namespace
 
 Spectrum spectrumFor(const kernels::drn::Pulse& pulse, double span, double links, Precision precision) {
   // In widths: the silence between a response and its repetition, and the highest frequency.
-  const double gap = precision == Precision::kTraining ? env("GAP", 4.5) : 8;
-  const double highest = precision == Precision::kTraining ? env("TOP", 2.4) : precision == Precision::kIntegrated ? 4 : 5;
+  const double gap = precision == Precision::kTraining ? 4.5 : 8;
+  const double highest = precision == Precision::kTraining ? 2.4 : precision == Precision::kIntegrated ? 4 : 5;
 
   double period = span + 2 * pulse.offset + gap * pulse.width;
   if (precision == Precision::kSummed) period = std::ceil(period);

@@ -101,7 +101,7 @@ void Trainer::shareOut() {
         ofClass[b] = 1 / ofClass[b];
       }
       forGroup(first, labels, [&](u64 at, u64 b, bool /*inClass*/) {
-        self.blames_[at] = Shares{self.ofAll_[at] *= all[b], self.ofClass_[at] *= ofClass[b]}.blame(self.fit_.recipe);
+        self.blames_[at] = Shares{self.ofAll_[at] *= all[b], self.ofClass_[at] *= ofClass[b]}.blame();
       });
     }
     for (u64 n = 0; n < shape.neurons(); ++n) {

@@ -124,6 +124,13 @@ struct Query {
   const u32* rows = nullptr;
   u32 rowCount = 0;
   float* loudness = nullptr;  // by row and neuron
+
+  template <class Visit>
+  void forEachArray(const Visit& visit) {
+    model.forEachArray(visit);
+    visit(rows, rowCount);
+    visit(loudness, u64{rowCount} * model.shape.neurons());
+  }
 };
 
 }  // namespace ranvier::kernels::drn

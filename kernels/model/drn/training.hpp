@@ -32,7 +32,6 @@ struct Recipe {
   float gradientScale = 0;  // makes the sum over a batch the gradient of the mean loss
   u32 dropBelow = 0;        // the dropout, as a share of 2^32
   float keptGain = 1;
-  float negligible = 0;
   u64 seed = 0;
   u32 stream = 0;
 };
@@ -125,9 +124,10 @@ struct Shares {
   float ofClass;
 
   // The slope of the loss in the neuron's sharpened loudness. Most are too small to matter, and count as zero.
-  RANVIER_HD float blame(const Recipe& recipe) const {
+  RANVIER_HD float blame() const {
+    constexpr float kNegligible = 0x1p-10F;
     const float slope = ofAll - ofClass;
-    return std::fabs(slope) < recipe.negligible ? 0 : slope;
+    return std::fabs(slope) < kNegligible ? 0 : slope;
   }
 };
 

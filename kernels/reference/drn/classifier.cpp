@@ -83,7 +83,7 @@ std::vector<float> exactGradient(const Fit& fit, const std::vector<Heard>& batch
     const u32 n = bundle / model.shape.inputs;
     Spectrum pull(model.frequencyCount);
     for (const Heard& heard : batch) {
-      const float blame = heard.shares[n].blame(fit.recipe);
+      const float blame = heard.shares[n].blame();
       for (u32 q = 0; q < pull.size(); ++q) {
         pull[q] = timesPlus(heard.inputs[bundle % model.shape.inputs][q],
                             blamedResponse(model.frequencies[q], blame, heard.responses[n][q]), pull[q]);
@@ -109,7 +109,7 @@ float pairDifference(const Fit& fit, const StepConstants& step, const std::vecto
   }
   float difference = 0;
   for (const Heard& heard : batch) {
-    if (heard.shares[n].blame(fit.recipe) == 0) continue;
+    if (heard.shares[n].blame() == 0) continue;
     const Spectrum withSigns = products(model.shape.inputs, bundles.data(), heard.inputs.data());
     MutantPair<float> mutants;
     for (u32 q = 0; q < withSigns.size(); ++q) mutants.add(model.frequencies[q], heard.responses[n][q], withSigns[q]);
