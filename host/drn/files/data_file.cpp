@@ -1,0 +1,181 @@
+// Reads features and labels from a table.
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <numeric>
+#include <set>
+
+#include "drn/checks.hpp"
+#include "io/table.hpp"
+#include "network/place.hpp"
+#include "ranvier/drn_files.hpp"
+
+namespace ranvier::drn {
+namespace {
+
+using kernels::u32;
+using kernels::u64;
+
+// Takes the first row that has the most of these names.
+void findHeader(Table& table, std::span<const std::string> names, u64 leastColumns) {
+  std::set<std::string> wanted;
+  for (const std::string& name : names) wanted.insert(columnKey(name));
+  const auto rank = [&](std::span<const std::string> keys) {
+    if (keys.size() < leastColumns) return std::pair<u64, u64>();
+    const auto isName = [](const std::string& key) { return !key.empty() && std::isdigit(static_cast<unsigned char>(key[0])) == 0; };
+    const u64 found = std::ranges::count_if(std::set(keys.begin(), keys.end()), [&](const auto& key) { return wanted.contains(key); });
+    // Without any of them, the row that looks most like a header lets the error list the columns.
+    return std::pair<u64, u64>(found, found > 0 ? 0 : std::ranges::count_if(keys, isName));
+  };
+  std::pair<u64, u64> best;
+  const auto isComplete = [&](std::span<const std::string> keys) {
+    best = std::max(best, rank(keys));
+    return rank(keys).first == wanted.size();
+  };
+  if (table.findHeader(isComplete)) return;
+  const auto isBest = [&](std::span<const std::string> keys) { return rank(keys) == best; };
+  if ((best.first > 0 || best.second > 1) && table.findHeader(isBest)) return;
+  throw InputError(table.file(), 1, fmt::format("there is no header row with a column {} and others", inQuotes(names[0])));
+}
+
+// Finds columns by their exact names first, since x and X may well be two features.
+class Columns {
+ public:
+  explicit Columns(const Table& table) : table_(table) {
+    for (u64 column = 0; column < table.columnCount(); ++column) {
+      byName_.emplace(table.headings()[column], column);
+      byKey_.emplace(columnKey(table.headings()[column]), column);
+    }
+  }
+
+  // No two names get the same column.
+  std::vector<u64> find(std::span<const std::string> names) const {
+    std::vector<u64> columns;
+    std::map<u64, const std::string*> owners;
+    for (const std::string& name : names) {
+      const std::string*& owner = owners[columns.emplace_back(find(name))];
+      if (owner != nullptr) {
+        table_.fail(fmt::format("column {} cannot stand for both {} and {}", inQuotes(table_.headings()[columns.back()]),
+                                inQuotes(*owner), inQuotes(name)));
+      }
+      owner = &name;
+    }
+    return columns;
+  }
+
+ private:
+  u64 find(const std::string& name) const {
+    if (byName_.count(name) == 1) return byName_.find(name)->second;
+    const std::string key = columnKey(name);
+    return byKey_.count(key) == 1 ? byKey_.find(key)->second : table_.column(name);  // which fails
+  }
+
+  const Table& table_;
+  std::multimap<std::string, u64> byName_;
+  std::multimap<std::string, u64> byKey_;
+};
+
+// Names go into model.json.
+std::string utf8Name(const Table& table, std::string_view name) {
+  try {
+    std::ignore = nlohmann::json(name).dump();
+  } catch (const nlohmann::json::type_error&) {
+    table.fail(fmt::format("{} is not UTF-8 text; save the file as UTF-8", inQuotes(name)));
+  }
+  return std::string(name);
+}
+
+void readRows(Table& table, std::span<const u64> features, std::optional<u64> label, Data& data) {
+  std::map<std::string, u32, std::less<>> known;
+  for (const std::string& name : data.classes) known.emplace(name, known.size());
+  while (table.next()) {
+    for (const u64 column : features) {
+      if (std::fabs(data.values.emplace_back(table.number(column))) <= kLargestValue) continue;
+      table.fail(fmt::format("{} in column {} is beyond ±{}", table.cell(column), inQuotes(table.headings()[column]), kLargestValue));
+    }
+    if (!label) continue;
+    const std::string_view name = table.text(*label);
+    auto found = known.find(name);
+    if (found == known.end()) {
+      const std::string column = inQuotes(table.headings()[*label]);
+      if (name == "?" || name == "nan" || name == "NaN" || name == "#N/A") {
+        table.fail(fmt::format("{} in column {} stands for a missing class", inQuotes(name), column));
+      }
+      if (known.size() == kMostClasses) {
+        table.fail(fmt::format("by this row column {} has more than the limit of {} classes", column, kMostClasses));
+      }
+      found = known.emplace(data.classes.emplace_back(utf8Name(table, name)), known.size()).first;
+    }
+    data.labels.push_back(found->second);
+  }
+  if (data.values.empty()) table.fail("there are no rows under the header");
+}
+
+void sortClasses(Data& data) {
+  std::vector<std::pair<double, std::string>> sorted;
+  bool allNumbers = true;
+  for (const std::string& name : data.classes) {
+    double& value = sorted.emplace_back(0, name).first;
+    const auto [end, error] = fast_float::from_chars(name.data(), name.data() + name.size(), value);
+    allNumbers = allNumbers && error == std::errc() && end == name.data() + name.size() && std::isfinite(value);
+  }
+  for (auto& [value, name] : sorted) value = allNumbers ? value : 0;
+  std::vector<u32> order(sorted.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](u32 index) { return sorted[index]; });
+  std::vector<u32> place(order.size());
+  for (u32 i = 0; i < order.size(); ++i) {
+    place[order[i]] = i;
+    data.classes[i] = sorted[order[i]].second;
+  }
+  for (u32& label : data.labels) label = place[label];
+}
+
+}  // namespace
+
+Data readData(const DataFile& file) {
+  if (file.label.empty()) throw InputError("training needs the name of the column with the classes");
+  Table table(file.path);
+  std::vector<std::string> named{file.label};
+  named.insert(named.end(), file.ignore.begin(), file.ignore.end());
+  findHeader(table, named, 2);
+  const Columns columns(table);
+  const std::vector<u64> others = columns.find(named);
+  const std::set<u64> skipped(others.begin(), others.end());
+
+  Data data;
+  for (u64 column = 0; column < table.columnCount(); ++column) {
+    const std::string& heading = table.headings()[column];
+    // pandas and R write the numbers of the rows first, without a heading.
+    if (skipped.contains(column) || (column == 0 && heading.empty())) continue;
+    if (heading.empty()) table.fail(fmt::format("column {} has no name in the header row", column + 1));
+    data.features.push_back(utf8Name(table, heading));
+  }
+  if (data.features.empty()) table.fail("the header row has no column that could be a feature");
+  const u64 header = table.line();
+  readRows(table, columns.find(data.features), others[0], data);
+  if (data.classes.size() < 2) {
+    throw InputError(table.file(), header + 1,
+                     fmt::format("column {} has the single class {} in this row and all others, but training needs two",
+                                 inQuotes(table.headings()[others[0]]), inQuotes(data.classes[0])));
+  }
+  sortClasses(data);
+  return data;
+}
+
+Data readData(const DataFile& file, const Model& model) {
+  Table table(file.path);
+  std::vector<std::string> named = model.features;
+  if (!file.label.empty()) named.push_back(file.label);
+  findHeader(table, named, 1);
+  const std::vector<u64> columns = Columns(table).find(named);
+  Data data{.features = model.features, .classes = model.classes};
+  readRows(table, std::span(columns).first(model.features.size()),
+           file.label.empty() ? std::nullopt : std::optional(columns.back()), data);
+  return data;
+}
+
+}  // namespace ranvier::drn

@@ -1,0 +1,45 @@
+// What all result folders of this part share.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "io/result_folder.hpp"
+#include "ranvier/drn_files.hpp"
+
+namespace ranvier::drn {
+
+// Collects the report and summary.json side by side.
+class Results {
+ public:
+  Results(const FolderOptions& options, const std::string& label, std::vector<std::string> names,
+          const std::vector<std::filesystem::path>& inputs);
+
+  // The user's options, set to report to this.
+  const Options& options() const { return options_; }
+  Usage& usage() { return usage_; }
+
+  std::filesystem::path draft(const std::string& name) { return folder_.draft(name); }
+
+  void say(std::string topic, std::string text) { report_.lines.emplace_back(std::move(topic), std::move(text)); }
+  nlohmann::ordered_json& operator[](const char* key) { return details_[key]; }
+
+  void describe(const Data& data);
+  void describeAccuracy(const Data& data, const Prediction& prediction);
+
+  Report finish(std::uint64_t seed);
+
+ private:
+  ResultFolder folder_;
+  Usage usage_;
+  Usage* usersUsage_;
+  Options options_;
+  Report report_;
+  nlohmann::ordered_json details_;
+};
+
+// Such as "1 row" or "3 rows".
+std::string counted(std::uint64_t count, std::string_view one, std::string_view many = "");
+
+Classifier readClassifier(const ModelFile& file);
+
+}  // namespace ranvier::drn
