@@ -15,6 +15,7 @@ using kernels::u32;
 using kernels::u64;
 
 constexpr u32 kInnerFolds = 5;
+constexpr u32 kMostInnerSteps = 4000;
 constexpr u64 kEnoughHeldOut = 800;  // rows, after which further inner folds are left out
 
 // Brier's score. Unlike the logarithm's, a few confident mistakes do not rule it.
@@ -22,13 +23,39 @@ double squaredError(const Data& data, std::span<const u32> rows, const Predictio
   const u64 classes = data.classes.size();
   double sum = 0;
   for (u64 i = 0; i < rows.size(); ++i) {
-    if (std::getenv("LOG")) { sum -= std::log(std::atof(std::getenv("LOG")) + prediction.probabilities[i * classes + data.labels[rows[i]]]); continue; }
+    if (std::getenv("LOG")) {
+      sum -= std::log(std::atof(std::getenv("LOG")) + prediction.probabilities[i * classes + data.labels[rows[i]]]);
+      continue;
+    }
     for (u64 c = 0; c < classes; ++c) {
       const double error = prediction.probabilities[i * classes + c] - (c == data.labels[rows[i]] ? 1 : 0);
       sum += error * error;
     }
   }
   return sum;
+}
+
+Settings onInnerFolds(Settings settings) {
+  settings.steps = std::min(*settings.steps, kMostInnerSteps);
+  return settings;
+}
+
+// The settings of each member. Candidates that are almost as good as the best share the ensemble with it.
+std::vector<Settings> dealMembers(const Settings& recipe, std::span<Candidate> candidates, u64 classes) {
+  const u64 kMostWinners = std::getenv("W") ? std::atoi(std::getenv("W")) : 1;
+  constexpr double kAlmost = 1.1;
+  std::vector<Settings> members(recipe.members, recipe);
+  std::ranges::stable_sort(candidates, {}, &Candidate::loss);
+  // Where held-out rows cannot be told from the others, as in parity, the inner folds say nothing.
+  if (candidates.empty() || candidates[0].accuracy * static_cast<double>(classes) <= 1) return members;
+  const u64 close = std::ranges::count_if(
+      candidates, [&](const Candidate& each) { return each.loss <= kAlmost * candidates[0].loss; });
+  for (u64 member = 0; member < members.size(); ++member) {
+    Candidate& winner = candidates[member % std::min(close, kMostWinners)];
+    members[member] = winner.settings;
+    ++winner.members;
+  }
+  return members;
 }
 
 }  // namespace
@@ -47,7 +74,9 @@ std::vector<Split> splitsOf(const Data& data, std::span<const u32> rows, u32 fol
   const std::vector<u32> foldOf = stratifiedFolds(labels, folds);
   std::vector<Split> splits(folds);
   for (u32 fold = 0; fold < folds; ++fold) {
-    for (u64 i = 0; i < rows.size(); ++i) (foldOf[i] == fold ? splits[fold].heldOut : splits[fold].training).push_back(rows[i]);
+    for (u64 i = 0; i < rows.size(); ++i) {
+      (foldOf[i] == fold ? splits[fold].heldOut : splits[fold].training).push_back(rows[i]);
+    }
   }
   return splits;
 }
@@ -59,7 +88,9 @@ Batch::Batch(const Data& data, std::span<const Job> jobs) : data_(data) {
     workload_.add(data, {plan.candidates[0], &rows.all, 0}, job.settings.members);
     if (plan.candidates.size() == 1) continue;
     if (rows.folds.empty()) addInnerFolds(rows);
-    for (const Settings& candidate : plan.candidates) workload_.add(data, {candidate, &rows.all, 0}, rows.folds.size());
+    for (const Settings& candidate : plan.candidates) {
+      workload_.add(data, {onInnerFolds(candidate), &rows.all, 0}, rows.folds.size());
+    }
   }
 }
 
@@ -97,7 +128,7 @@ std::vector<std::vector<Candidate>> Batch::tryCandidates(Session& session) const
       Candidate& candidate = results[job].emplace_back(Candidate{settings});
       for (u32 fold = 0; fold < rows->folds.size(); ++fold) {
         trials.push_back({&candidate, &rows->folds[fold], 1 / heldOut});
-        fits.push_back({settings, &rows->folds[fold].training, kMostMembers + fold});
+        fits.push_back({onInnerFolds(settings), &rows->folds[fold].training, kMostMembers + fold});
       }
     }
   }
@@ -110,17 +141,11 @@ std::vector<std::vector<Candidate>> Batch::tryCandidates(Session& session) const
     exams.push_back({&classifiers[i], trials[i].fold->heldOut});
   }
   predictEach(session, exams, Readout::kIntegrated, [&](u64 i, const Prediction& prediction) {
-    trials[i].candidate->accuracy += trials[i].share * static_cast<double>(countRight(data_, exams[i].rows, prediction));
+    trials[i].candidate->accuracy +=
+        trials[i].share * static_cast<double>(countRight(data_, exams[i].rows, prediction));
     trials[i].candidate->loss += trials[i].share * squaredError(data_, exams[i].rows, prediction);
   });
   return results;
-}
-
-// Where held-out rows cannot be told from the others, as in parity, the inner folds say nothing, and the recipe stays.
-const Settings& Batch::winner(const Plan& plan, std::span<const Candidate> candidates) const {
-  if (candidates.empty()) return plan.candidates[0];
-  const Candidate& best = *std::ranges::min_element(candidates, {}, &Candidate::loss);
-  return best.accuracy > 1 / static_cast<double>(data_.classes.size()) ? best.settings : plan.candidates[0];
 }
 
 std::vector<Trained> Batch::train(Session& session) const {
@@ -128,9 +153,11 @@ std::vector<Trained> Batch::train(Session& session) const {
   std::vector<Trained> results;
   std::vector<FitPlan> fits;
   for (u64 job = 0; job < plans_.size(); ++job) {
-    const Settings settings = winner(plans_[job], candidates[job]);
-    results.push_back({{{}, *settings.sharpness, settings.members == 1}, settings, std::move(candidates[job])});
-    for (u32 member = 0; member < settings.members; ++member) fits.push_back({settings, &plans_[job].rows->all, member});
+    const std::vector<Settings> members = dealMembers(plans_[job].candidates[0], candidates[job], data_.classes.size());
+    results.push_back({{{}, *members[0].sharpness, members.size() == 1}, members[0], std::move(candidates[job])});
+    for (u32 member = 0; member < members.size(); ++member) {
+      fits.push_back({members[member], &plans_[job].rows->all, member});
+    }
   }
   std::vector<Model> models = session.fit(fits);
   auto next = std::make_move_iterator(models.begin());

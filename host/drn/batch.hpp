@@ -44,7 +44,6 @@ class Batch {
   Rows& rowsOf(const Job& job);
   void addInnerFolds(Rows& rows) const;
   std::vector<std::vector<Candidate>> tryCandidates(Session& session) const;
-  const Settings& winner(const Plan& plan, std::span<const Candidate> candidates) const;
 
   const Data& data_;
   std::map<std::vector<std::uint32_t>, Rows> rows_;

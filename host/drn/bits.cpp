@@ -1,11 +1,13 @@
+#include "model/drn/bits.hpp"
+
 #include <fmt/format.h>
 
+#include <atomic>
 #include <numeric>
 
 #include "cpu/threads.hpp"
 #include "drn/bit_solver.hpp"
 #include "drn/checks.hpp"
-#include "model/drn/bits.hpp"
 #include "model/drn/training.hpp"
 #include "network/place.hpp"
 #include "simulation/device_choice.hpp"
@@ -23,7 +25,8 @@ constexpr u32 kMostLinks = 1 << 16;
 u32 checkedLinkCount(std::span<const u32> layers) {
   requireWithin("the number of layers", static_cast<double>(layers.size()), 2, 64);
   for (const u32 size : layers) requireWithin("a layer's size", size, 1, kMostLinks);
-  const double links = std::inner_product(layers.begin() + 1, layers.end(), layers.begin(), 0.0, std::plus(), std::multiplies<double>());
+  const double links =
+      std::inner_product(layers.begin() + 1, layers.end(), layers.begin(), 0.0, std::plus(), std::multiplies<double>());
   requireWithin("the number of links", links, 1, kMostLinks);
   return static_cast<u32>(links);
 }
@@ -113,7 +116,9 @@ Capacity sampledCapacity(u32 maxDelay, const BitOptions& options, u32 threads) {
 
 std::vector<std::string> patternsOf(const BitNetwork& network, u32 length) {
   const u32 links = checkedLinkCount(network.layers);
-  if (network.delays.size() != links) throw InputError(fmt::format("the network needs {} delays, but has {}", links, network.delays.size()));
+  if (network.delays.size() != links) {
+    throw InputError(fmt::format("the network needs {} delays, but has {}", links, network.delays.size()));
+  }
   for (const u32 delay : network.delays) requireWithin("a delay", delay, 1, kLongestBitDelay);
   requireWithin("a pattern's length", length, 1, kMostBits);
   std::vector<PulseTrain> units;
@@ -125,13 +130,16 @@ std::vector<std::string> patternsOf(const BitNetwork& network, u32 length) {
   return patterns;
 }
 
-bool isSolvedExactly(const std::vector<u32>& layers) { return (layers.size() == 2 || layers.size() == 3) && layers.back() == 1; }
+bool isSolvedExactly(const std::vector<u32>& layers) {
+  return (layers.size() == 2 || layers.size() == 3) && layers.back() == 1;
+}
 
 LearntBits learnBits(const std::vector<std::string>& patterns, u32 maxDelay, const BitOptions& options) {
   checkedLinkCount(options.layers);
   requireWithin("the maximum delay", maxDelay, 1, kLongestBitDelay);
   if (patterns.size() != options.layers.back()) {
-    throw InputError(fmt::format("each output needs one pattern, but there are {} for {}", patterns.size(), options.layers.back()));
+    throw InputError(
+        fmt::format("each output needs one pattern, but there are {} for {}", patterns.size(), options.layers.back()));
   }
   Task task{options.layers, maxDelay, {}, static_cast<u32>(patterns[0].size())};
   for (const std::string& pattern : patterns) {
@@ -152,7 +160,8 @@ std::vector<Capacity> capacity(u32 maxDelay, const BitOptions& options) {
   const u32 threads = threadsFor(options);
   std::vector<Capacity> table;
   for (u32 delay = 1; delay <= maxDelay; ++delay) {
-    table.push_back(isSolvedExactly(options.layers) ? exactCapacity(options.layers, delay) : sampledCapacity(delay, options, threads));
+    table.push_back(isSolvedExactly(options.layers) ? exactCapacity(options.layers, delay)
+                                                    : sampledCapacity(delay, options, threads));
   }
   return table;
 }

@@ -71,10 +71,12 @@ void checkValues(const Data& data) {
 
 void checkLabelled(const Data& data) {
   checkValues(data);
-  require(data.labels.size() == data.rows(), fmt::format("there are {} rows, but {} labels", data.rows(), data.labels.size()));
+  require(data.labels.size() == data.rows(),
+          fmt::format("there are {} rows, but {} labels", data.rows(), data.labels.size()));
   for (std::size_t row = 0; row < data.rows(); ++row) {
     if (data.labels[row] < data.classes.size()) continue;
-    throw InputError(fmt::format("row {} has label {}, but there are {} classes", row + 1, data.labels[row], data.classes.size()));
+    throw InputError(
+        fmt::format("row {} has label {}, but there are {} classes", row + 1, data.labels[row], data.classes.size()));
   }
   require(std::ranges::count(data.labels, data.labels[0]) < std::ssize(data.labels),
           fmt::format("rows 1 to {} are all of class {}, but training needs two classes", data.rows(),
@@ -92,17 +94,20 @@ void check(const Settings& settings, const Data& data) {
   requireWithin("rate", *settings.rate, 0, 100 * settings.width);
   requireWithin("members", settings.members, 1, kMostMembers);
   requireWithin("batch", settings.batch, kGroup, 1024);
-  require(settings.batch % kGroup == 0, fmt::format("batch must be a multiple of {}, but is {}", kGroup, settings.batch));
+  require(settings.batch % kGroup == 0,
+          fmt::format("batch must be a multiple of {}, but is {}", kGroup, settings.batch));
 }
 
 void check(const Model& model) {
   checkNames(model.features, model.classes);
   checkTimes(model.width, model.offset, model.spread, model.maxDelay);
   const std::size_t features = model.features.size();
-  require(model.low.size() == features && model.high.size() == features, "low and high need one value for each feature");
+  require(model.low.size() == features && model.high.size() == features,
+          "low and high need one value for each feature");
   for (std::size_t i = 0; i < features; ++i) {
-    require(-kLargestValue <= model.low[i] && model.low[i] <= model.high[i] && model.high[i] <= kLargestValue,
-            fmt::format("feature {} cannot range from {} to {}", inQuotes(model.features[i]), model.low[i], model.high[i]));
+    require(
+        -kLargestValue <= model.low[i] && model.low[i] <= model.high[i] && model.high[i] <= kLargestValue,
+        fmt::format("feature {} cannot range from {} to {}", inQuotes(model.features[i]), model.low[i], model.high[i]));
   }
   const double count = checkedDelayCount(features, model.classes.size(), model.neurons, model.links);
   require(static_cast<double>(model.delays.size()) == count,
@@ -114,7 +119,8 @@ void check(const Model& model) {
 }
 
 void check(const Classifier& classifier) {
-  requireWithin("the number of members", static_cast<double>(classifier.members.size()), 1, classifier.plain ? 1 : kMostMembers);
+  requireWithin("the number of members", static_cast<double>(classifier.members.size()), 1,
+                classifier.plain ? 1 : kMostMembers);
   requireWithin("sharpness", classifier.sharpness, 1 / kMostSharpness, kMostSharpness);
   for (const Model& member : classifier.members) {
     check(member);

@@ -73,7 +73,8 @@ double energyUnit(const Model& model) {
 }
 
 PackedModel::PackedModel(const Model& model, Readout readout)
-    : spectrum_(spectrumFor({model.width, model.offset}, model.spread + model.maxDelay, linksOfNeuron(model, model.links),
+    : spectrum_(spectrumFor({model.width, model.offset}, model.spread + model.maxDelay,
+                            linksOfNeuron(model, model.links),
                             readout == Readout::kSummed ? Precision::kSummed : Precision::kIntegrated)),
       delays_(model.delays.size()),
       view_(viewOf(shapeOf(model, model.neurons, model.links), spectrum_, model.spread, model)) {
@@ -84,10 +85,13 @@ PackedModel::PackedModel(const Model& model, Readout readout)
 PackedFit::PackedFit(const Data& data, const FitPlan& plan)
     : data_(&data),
       plan_(plan),
-      spectrum_(spectrumFor({plan.settings.width, *plan.settings.offset}, *plan.settings.spread + *plan.settings.maxDelay,
-                            linksOfNeuron(data, plan.settings.links), Precision::kTraining)),
-      view_{viewOf(shapeOf(data, plan.settings.neurons, plan.settings.links), spectrum_, *plan.settings.spread, *plan.subset),
-            recipeOf(plan.settings, plan.stream), plan.subset->rows.data(), static_cast<u32>(plan.subset->rows.size())} {}
+      spectrum_(spectrumFor({plan.settings.width, *plan.settings.offset},
+                            *plan.settings.spread + *plan.settings.maxDelay, linksOfNeuron(data, plan.settings.links),
+                            Precision::kTraining)),
+      view_{viewOf(shapeOf(data, plan.settings.neurons, plan.settings.links), spectrum_, *plan.settings.spread,
+                   *plan.subset),
+            recipeOf(plan.settings, plan.stream), plan.subset->rows.data(),
+            static_cast<u32>(plan.subset->rows.size())} {}
 
 u64 PackedFit::stateBytes() const { return 3 * sizeof(float) * view_.model.shape.delays(); }
 
@@ -102,9 +106,17 @@ void PackedFit::allocate() {
 Model PackedFit::takeModel() {
   const Settings& settings = plan_.settings;
   const Shape& shape = view_.model.shape;
-  Model model{data_->features,    plan_.subset->low, plan_.subset->high, data_->classes,
-              settings.width,     *settings.offset,  *settings.spread,   *settings.maxDelay,
-              settings.neurons,   settings.links,    std::vector<float>(shape.delays())};
+  Model model{data_->features,
+              plan_.subset->low,
+              plan_.subset->high,
+              data_->classes,
+              settings.width,
+              *settings.offset,
+              *settings.spread,
+              *settings.maxDelay,
+              settings.neurons,
+              settings.links,
+              std::vector<float>(shape.delays())};
   transpose(view_.model.delays, shape.links, shape.bundles(), model.delays.data());
   state_ = std::vector<float>();
   return model;

@@ -33,7 +33,8 @@ void checkFeatures(const Model& model, const Data& data) {
   checkValues(data);
   const auto [wanted, given] = std::ranges::mismatch(model.features, data.features);
   if (wanted != model.features.end()) {
-    throw InputError(fmt::format("column {} must be the model's feature {}", wanted - model.features.begin() + 1, inQuotes(*wanted)));
+    throw InputError(fmt::format("column {} must be the model's feature {}", wanted - model.features.begin() + 1,
+                                 inQuotes(*wanted)));
   }
   if (given != data.features.end()) throw InputError(fmt::format("the model has no feature {}", inQuotes(*given)));
 }
@@ -97,9 +98,10 @@ std::vector<double> energies(const Model& model, const Data& data, Readout reado
   const double unit = energyUnit(model);
   std::vector<double> result(rows.size() * neurons);
   Session::run(data, options, workload, [&](Session& session) {
-    session.ask(std::array{Question{&model, rows}}, readout, [&](u64 /*question*/, u64 row, std::span<const float> loudness) {
-      std::ranges::transform(loudness, &result[row * neurons], [&](float value) { return value * unit; });
-    });
+    session.ask(std::array{Question{&model, rows}}, readout,
+                [&](u64 /*question*/, u64 row, std::span<const float> loudness) {
+                  std::ranges::transform(loudness, &result[row * neurons], [&](float value) { return value * unit; });
+                });
   });
   return result;
 }

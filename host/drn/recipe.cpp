@@ -18,7 +18,7 @@ Settings byRecipe(Settings settings, std::size_t features, std::size_t rows) {
   settings.spread = settings.spread.value_or(width * std::min(6.0, 12 / std::sqrt(static_cast<double>(features))));
   settings.sharpness = settings.sharpness.value_or(4);
   settings.dropout = settings.dropout.value_or(0);
-  const double growth = std::sqrt(std::max(static_cast<double>(rows) / 1500, 1.0));
+  const double growth = std::sqrt(std::max(static_cast<double>(rows) / 1000, 1.0));
   settings.steps = settings.steps.value_or(100 * static_cast<std::uint32_t>(20 * growth));
   const double rate = settings.method == Method::kEvolve ? 0.05 : 0.1;
   settings.rate = settings.rate.value_or(std::min(rate * width, *settings.maxDelay / 20));
@@ -26,7 +26,12 @@ Settings byRecipe(Settings settings, std::size_t features, std::size_t rows) {
   return settings;
 }
 
-std::vector<double> env(const char* name, const char* fallback) { std::stringstream s(std::getenv(name) ? std::getenv(name) : fallback); std::vector<double> r; for (double v; s >> v;) r.push_back(v); return r; }
+std::vector<double> env(const char* name, const char* fallback) {
+  std::stringstream s(std::getenv(name) ? std::getenv(name) : fallback);
+  std::vector<double> r;
+  for (double v; s >> v;) r.push_back(v);
+  return r;
+}
 
 }  // namespace
 
@@ -42,7 +47,8 @@ std::vector<Settings> candidatesFor(const Settings& given, const Data& data, std
       for (std::size_t i = 0; i < count; ++i) candidates.emplace_back(Settings(candidates[i])).*field = value;
     }
   };
-  auto spreads = env("SS", "2 0.5"); for (auto& s : spreads) s *= *candidates[0].spread;
+  auto spreads = env("SS", "2 0.5");
+  for (auto& s : spreads) s *= *candidates[0].spread;
   vary(&Settings::spread, spreads);
   vary(&Settings::sharpness, env("BB", "16"));
   vary(&Settings::dropout, env("PP", "0.1 0.3"));

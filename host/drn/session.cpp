@@ -31,8 +31,8 @@ bool gpuShouldWin(const Workload& workload, u32 threads) {
 [[noreturn]] void throwMemoryError(const std::bad_alloc& cause, u64 limit) {
   const auto* exceeded = dynamic_cast<const BudgetExceeded*>(&cause);
   if (exceeded == nullptr) throw MemoryError("memory ran out");
-  throw MemoryError(fmt::format("the models need at least {}, but the memory limit is {}", formatBytes(exceeded->needed),
-                                formatBytes(static_cast<double>(limit))));
+  throw MemoryError(fmt::format("the models need at least {}, but the memory limit is {}",
+                                formatBytes(exceeded->needed), formatBytes(static_cast<double>(limit))));
 }
 
 }  // namespace
@@ -76,11 +76,13 @@ Session::Session(const Data& data, const Options& options, const Workload& workl
       totalSteps_(workload.steps),
       hostBudget_(choice.device == Device::kGpu ? hostMemoryLimit(options.hardware) : choice.memoryLimit),
       gpuBudget_(choice.memoryLimit) {
-  const kernels::drn::Samples samples{data.values.data(), data.labels.size() == data.rows() ? data.labels.data() : nullptr,
+  const kernels::drn::Samples samples{data.values.data(),
+                                      data.labels.size() == data.rows() ? data.labels.data() : nullptr,
                                       static_cast<u32>(data.rows()), static_cast<u32>(data.features.size())};
-  backend_ = choice.device == Device::kGpu         ? gpuBackend(samples, gpuBudget_)
-             : choice.device == Device::kReference ? referenceBackend(samples)
-                                                   : cpuBackend(samples, hostBudget_, choice.threads, choice.instructions);
+  backend_ = choice.device == Device::kGpu ? gpuBackend(samples, gpuBudget_)
+             : choice.device == Device::kReference
+                 ? referenceBackend(samples)
+                 : cpuBackend(samples, hostBudget_, choice.threads, choice.instructions);
 }
 
 // The training gets a thread of its own, so that the caller's is free for its callback.
@@ -145,7 +147,8 @@ void Session::ask(std::span<const Question> questions, Readout readout, const Li
     const auto& [model, rows] = questions[index];
     const kernels::drn::Classifier& view = models.emplace_back(*model, readout).view();
     for (u64 first = 0; first < rows.size(); first += kRowsInQuery) {
-      const Query& query = queries.emplace_back(Query{view, &rows[first], static_cast<u32>(std::min(kRowsInQuery, rows.size() - first))});
+      const Query& query = queries.emplace_back(
+          Query{view, &rows[first], static_cast<u32>(std::min(kRowsInQuery, rows.size() - first))});
       parts.push_back({index, first, answerCount});
       answerCount += u64{query.rowCount} * view.shape.neurons();
       if (answerCount >= kAnswersAtOnce) flush();

@@ -44,11 +44,12 @@ Spectrum spectrumFor(const kernels::drn::Pulse& pulse, double span, double links
     const double alias = period - 1 - q;
     const bool folds = precision == Precision::kSummed && alias < count;
     const double mutation = frequency(q) * kernels::drn::kMutation * pulse.width;
-    spectrum.frequencies.push_back({static_cast<float>(weight),
-                                    static_cast<float>(2 * weight * frequency(q)),
-                                    folds ? static_cast<float>(scale * amplitude(q) * amplitude(alias)) : 0,
-                                    folds ? static_cast<u32>(alias) : 0,
-                                    {static_cast<float>(sine(mutation + pi / 2)), static_cast<float>(-sine(mutation))}});
+    spectrum.frequencies.push_back(
+        {static_cast<float>(weight),
+         static_cast<float>(2 * weight * frequency(q)),
+         folds ? static_cast<float>(scale * amplitude(q) * amplitude(alias)) : 0,
+         folds ? static_cast<u32>(alias) : 0,
+         {static_cast<float>(sine(mutation + pi / 2)), static_cast<float>(-sine(mutation))}});
   }
   return spectrum;
 }

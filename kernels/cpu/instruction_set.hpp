@@ -18,7 +18,9 @@ template <class Work>
 #ifdef __x86_64__
 
 inline InstructionSet bestInstructionSet() {
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2")) return InstructionSet::kBaseline;
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2")) {
+    return InstructionSet::kBaseline;
+  }
   const bool avx512 =
       __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
   return avx512 ? InstructionSet::kAvx512 : InstructionSet::kAvx2;

@@ -14,17 +14,27 @@ using kernels::u64;
 std::string_view nameOf(Method method) { return method == Method::kEvolve ? "evolve" : "gradient"; }
 
 nlohmann::ordered_json toJson(const Settings& settings) {
-  return {{"method", nameOf(settings.method)}, {"members", settings.members}, {"neurons", settings.neurons},
-          {"links", settings.links}, {"max_delay", *settings.maxDelay}, {"spread", *settings.spread},
-          {"sharpness", *settings.sharpness}, {"dropout", *settings.dropout}, {"width", settings.width},
-          {"offset", *settings.offset}, {"steps", *settings.steps}, {"rate", *settings.rate}, {"batch", settings.batch}};
+  return {{"method", nameOf(settings.method)},
+          {"members", settings.members},
+          {"neurons", settings.neurons},
+          {"links", settings.links},
+          {"max_delay", *settings.maxDelay},
+          {"spread", *settings.spread},
+          {"sharpness", *settings.sharpness},
+          {"dropout", *settings.dropout},
+          {"width", settings.width},
+          {"offset", *settings.offset},
+          {"steps", *settings.steps},
+          {"rate", *settings.rate},
+          {"batch", settings.batch}};
 }
 
 void writeCandidates(const std::filesystem::path& path, std::span<const Candidate> candidates) {
   OutputFile file(path);
-  file.write("spread,sharpness,dropout,accuracy,loss\n");
-  for (const auto& [settings, accuracy, loss] : candidates) {
-    file.write(fmt::format("{},{},{},{:.6f},{:.6f}\n", *settings.spread, *settings.sharpness, *settings.dropout, accuracy, loss));
+  file.write("spread,sharpness,dropout,accuracy,loss,members\n");
+  for (const auto& [settings, accuracy, loss, members] : candidates) {
+    file.write(fmt::format("{},{},{},{:.6f},{:.6f},{}\n", *settings.spread, *settings.sharpness, *settings.dropout,
+                           accuracy, loss, members));
   }
   file.close();
 }
@@ -64,7 +74,8 @@ void writeEnergies(const std::filesystem::path& path, const Classifier& classifi
     for (u64 i = 0; i < values.size(); ++i) {
       const u64 group = i / model.neurons;
       file.write(fmt::format(FMT_COMPILE("{},{},{},{},{}\n"), member + 1, group / model.classes.size() + 1,
-                             csvCell(model.classes[group % model.classes.size()]), i % model.neurons + 1, static_cast<float>(values[i])));
+                             csvCell(model.classes[group % model.classes.size()]), i % model.neurons + 1,
+                             static_cast<float>(values[i])));
     }
   }
   file.close();
@@ -79,10 +90,12 @@ Report trainToFolder(const DataFile& file, const Settings& settings, const Folde
   const auto [classifier, chosen, candidates] = train(data, settings, results.options());
   writeClassifier(classifier, modelPath);
   results.describe(data);
-  results.say("model", fmt::format("{} of {} delays, by {}", classifier.plain ? "one network" : counted(chosen.members, "network"),
-                                   classifier.members[0].delays.size(), chosen.method == Method::kEvolve ? "evolution" : "gradient"));
-  results.say("settings", fmt::format("spread {:.4g}, sharpness {:g}, dropout {:g}, {}", *chosen.spread, *chosen.sharpness,
-                                      *chosen.dropout, counted(*chosen.steps, "step")));
+  results.say(
+      "model",
+      fmt::format("{} of {} delays, by {}", classifier.plain ? "one network" : counted(chosen.members, "network"),
+                  classifier.members[0].delays.size(), chosen.method == Method::kEvolve ? "evolution" : "gradient"));
+  results.say("settings", fmt::format("spread {:.4g}, sharpness {:g}, dropout {:g}, {}", *chosen.spread,
+                                      *chosen.sharpness, *chosen.dropout, counted(*chosen.steps, "step")));
   results["settings"] = toJson(chosen);
   if (!candidates.empty()) {
     writeCandidates(results.draft("candidates.csv"), candidates);
@@ -110,7 +123,8 @@ Report validateToFolder(const DataFile& file, const Settings& settings, u32 fold
   std::vector<double> percents(folds);
   for (u32 fold = 0; fold < folds; ++fold) {
     percents[fold] = 100 * right[fold] / rows[fold];
-    results["folds"].push_back({{"accuracy", right[fold] / rows[fold]}, {"settings", toJson(validation.settings[fold])}});
+    results["folds"].push_back(
+        {{"accuracy", right[fold] / rows[fold]}, {"settings", toJson(validation.settings[fold])}});
   }
   results.say("folds", fmt::format("{:.1f}%", fmt::join(percents, "%, ")));
   return results.finish(settings.seed);
@@ -123,11 +137,14 @@ Report predictToFolder(const ModelFile& model, const DataFile& file, bool withEn
   const Data data = readData(file, classifier.members[0]);
   const Prediction prediction = predict(classifier, data, model.readout, results.options());
   writePredictions(results.draft("predictions.csv"), classes, prediction);
-  if (withEnergies) writeEnergies(results.draft("energies.csv"), classifier, data, model.readout, results.options().hardware);
+  if (withEnergies) {
+    writeEnergies(results.draft("energies.csv"), classifier, data, model.readout, results.options().hardware);
+  }
   results.describe(data);
   if (!data.labels.empty()) results.describeAccuracy(data, prediction);
   if (data.classes.size() > classes.size()) {
-    results.say("unknown", fmt::format("the model lacks {} of the table, such as {}", counted(data.classes.size() - classes.size(), "class", "classes"),
+    results.say("unknown", fmt::format("the model lacks {} of the table, such as {}",
+                                       counted(data.classes.size() - classes.size(), "class", "classes"),
                                        inQuotes(data.classes[classes.size()])));
   }
   return results.finish(options.seed);

@@ -25,8 +25,11 @@ void findHeader(Table& table, std::span<const std::string> names, u64 leastColum
   for (const std::string& name : names) wanted.insert(columnKey(name));
   const auto rank = [&](std::span<const std::string> keys) {
     if (keys.size() < leastColumns) return std::pair<u64, u64>();
-    const auto isName = [](const std::string& key) { return !key.empty() && std::isdigit(static_cast<unsigned char>(key[0])) == 0; };
-    const u64 found = std::ranges::count_if(std::set(keys.begin(), keys.end()), [&](const auto& key) { return wanted.contains(key); });
+    const auto isName = [](const std::string& key) {
+      return !key.empty() && std::isdigit(static_cast<unsigned char>(key[0])) == 0;
+    };
+    const u64 found = std::ranges::count_if(std::set(keys.begin(), keys.end()),
+                                            [&](const auto& key) { return wanted.contains(key); });
     // Without any of them, the row that looks most like a header lets the error list the columns.
     return std::pair<u64, u64>(found, found > 0 ? 0 : std::ranges::count_if(keys, isName));
   };
@@ -38,7 +41,8 @@ void findHeader(Table& table, std::span<const std::string> names, u64 leastColum
   if (table.findHeader(isComplete)) return;
   const auto isBest = [&](std::span<const std::string> keys) { return rank(keys) == best; };
   if ((best.first > 0 || best.second > 1) && table.findHeader(isBest)) return;
-  throw InputError(table.file(), 1, fmt::format("there is no header row with a column {} and others", inQuotes(names[0])));
+  throw InputError(table.file(), 1,
+                   fmt::format("there is no header row with a column {} and others", inQuotes(names[0])));
 }
 
 // Finds columns by their exact names first, since x and X may well be two features.
@@ -58,8 +62,8 @@ class Columns {
     for (const std::string& name : names) {
       const std::string*& owner = owners[columns.emplace_back(find(name))];
       if (owner != nullptr) {
-        table_.fail(fmt::format("column {} cannot stand for both {} and {}", inQuotes(table_.headings()[columns.back()]),
-                                inQuotes(*owner), inQuotes(name)));
+        table_.fail(fmt::format("column {} cannot stand for both {} and {}",
+                                inQuotes(table_.headings()[columns.back()]), inQuotes(*owner), inQuotes(name)));
       }
       owner = &name;
     }
@@ -94,7 +98,8 @@ void readRows(Table& table, std::span<const u64> features, std::optional<u64> la
   while (table.next()) {
     for (const u64 column : features) {
       if (std::fabs(data.values.emplace_back(table.number(column))) <= kLargestValue) continue;
-      table.fail(fmt::format("{} in column {} is beyond ±{}", table.cell(column), inQuotes(table.headings()[column]), kLargestValue));
+      table.fail(fmt::format("{} in column {} is beyond ±{}", table.cell(column), inQuotes(table.headings()[column]),
+                             kLargestValue));
     }
     if (!label) continue;
     const std::string_view name = table.text(*label);

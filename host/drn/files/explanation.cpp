@@ -28,7 +28,8 @@ std::vector<double> timesFor(const Model& model) {
   constexpr double kPointsInWidth = 8;
   const double margin = model.offset + 3 * model.width;
   const auto first = static_cast<int>(std::floor(-margin / model.width * kPointsInWidth));
-  const auto last = static_cast<int>(std::ceil((model.spread + model.maxDelay + margin) / model.width * kPointsInWidth));
+  const auto last =
+      static_cast<int>(std::ceil((model.spread + model.maxDelay + margin) / model.width * kPointsInWidth));
   std::vector<double> times;
   for (int point = first; point <= last; ++point) times.push_back(point * model.width / kPointsInWidth);
   return times;
@@ -38,7 +39,8 @@ u32 surestMember(const Classifier& classifier, const Data& row, u32 predicted, R
   std::vector<double> sureness;
   sureness.reserve(classifier.members.size());
   for (const Model& member : classifier.members) {
-    sureness.push_back(predict({{member}, classifier.sharpness}, row, readout, {{Device::kCpu}}).probabilities[predicted]);
+    sureness.push_back(
+        predict({{member}, classifier.sharpness}, row, readout, {{Device::kCpu}}).probabilities[predicted]);
   }
   return static_cast<u32>(std::ranges::max_element(sureness) - sureness.begin());
 }
@@ -46,14 +48,19 @@ u32 surestMember(const Classifier& classifier, const Data& row, u32 predicted, R
 svg::LinePlot plotOf(const Explanation& shown, u64 index, u64 place, double reach) {
   const u64 first = index * shown.model.neurons;
   const std::span<const double> energies(&shown.energies[first], shown.model.neurons);
-  svg::LinePlot plot{fmt::format("{}: probability {:.1f}%", svg::shortened(shown.model.classes[index], 14, 300), 100 * shown.prediction.probabilities[index]),
+  svg::LinePlot plot{fmt::format("{}: probability {:.1f}%", svg::shortened(shown.model.classes[index], 14, 300),
+                                 100 * shown.prediction.probabilities[index]),
                      {"time (ticks)", shown.times.front(), shown.times.back()},
                      {"response", -reach, reach}};
   for (u64 n = 0; n < energies.size(); ++n) {
     const bool loudest = &energies[n] == &*std::ranges::max_element(energies);
-    svg::Series& series = plot.series.emplace_back(svg::Series{
-        fmt::format("energy {:.4g}", energies[n]), {}, {.stroke = svg::colour(place), .width = loudest ? 2.5 : 1, .opacity = loudest ? 1 : 0.55}});
-    for (u64 t = 0; t < shown.times.size(); ++t) series.points.push_back({shown.times[t], shown.responses[(first + n) * shown.times.size() + t]});
+    svg::Series& series = plot.series.emplace_back(
+        svg::Series{fmt::format("energy {:.4g}", energies[n]),
+                    {},
+                    {.stroke = svg::colour(place), .width = loudest ? 2.5 : 1, .opacity = loudest ? 1 : 0.55}});
+    for (u64 t = 0; t < shown.times.size(); ++t) {
+      series.points.push_back({shown.times[t], shown.responses[(first + n) * shown.times.size() + t]});
+    }
   }
   std::vector<svg::Series> byEnergy;
   std::vector<u64> order(energies.size());
@@ -70,8 +77,12 @@ svg::Picture draw(const Explanation& shown, const std::string& title, std::strin
   constexpr svg::Box kPanel{0, 56, 760, 190};
   std::vector<u64> order(shown.model.classes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](u64 c) { return std::pair(c == shown.prediction.classes[0], shown.prediction.probabilities[c]); });
-  if (order.size() > kMostClassesShown) subtitle += fmt::format(" The {} likeliest classes are shown.", kMostClassesShown);
+  std::ranges::stable_sort(order, std::greater(), [&](u64 c) {
+    return std::pair(c == shown.prediction.classes[0], shown.prediction.probabilities[c]);
+  });
+  if (order.size() > kMostClassesShown) {
+    subtitle += fmt::format(" The {} likeliest classes are shown.", kMostClassesShown);
+  }
   order.resize(std::min(order.size(), kMostClassesShown));
   const auto [lowest, highest] = std::ranges::minmax(shown.responses);
 
@@ -98,7 +109,8 @@ void writeResponses(const std::filesystem::path& path, const Explanation& shown)
 
 }  // namespace
 
-Report explainToFolder(const ModelFile& model, const DataFile& file, u64 row, std::optional<u32> member, const FolderOptions& options) {
+Report explainToFolder(const ModelFile& model, const DataFile& file, u64 row, std::optional<u32> member,
+                       const FolderOptions& options) {
   Results results(options, "explain", {"explanation.svg", "responses.csv"}, {model.path, file.path});
   const Classifier classifier = readClassifier(model);
   const Data data = readData(file, classifier.members[0]);
@@ -111,7 +123,8 @@ Report explainToFolder(const ModelFile& model, const DataFile& file, u64 row, st
   const u32 predicted = prediction.classes[0];
   const u32 index = member ? *member - 1 : surestMember(classifier, one, predicted, model.readout);
   const Model& network = classifier.members[index];
-  Explanation shown{network, prediction, energies(network, one, model.readout, {results.options().hardware}), timesFor(network)};
+  Explanation shown{network, prediction, energies(network, one, model.readout, {results.options().hardware}),
+                    timesFor(network)};
   shown.responses = responses(network, values, shown.times);
 
   std::string verdict = fmt::format("{} is classed as {}", row, inQuotes(data.classes[predicted]));

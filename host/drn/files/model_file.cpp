@@ -36,7 +36,9 @@ double number(const json& value, std::string_view key) {
 }
 
 const json::array_t& list(const json& value, std::string_view key) {
-  if (!value.is_array() || value.empty()) throw InputError(fmt::format("\"{}\" lacks a list with something in it", key));
+  if (!value.is_array() || value.empty()) {
+    throw InputError(fmt::format("\"{}\" lacks a list with something in it", key));
+  }
   return value.get_ref<const json::array_t&>();
 }
 
@@ -49,7 +51,9 @@ std::vector<double> numbers(const json& object, const char* key) {
 std::vector<std::string> names(const json& object, const char* key) {
   std::vector<std::string> result;
   for (const json& value : list(object[key], key)) {
-    if (!value.is_string() && !value.is_number()) throw InputError(fmt::format("\"{}\" has {} where a name belongs", key, value.type_name()));
+    if (!value.is_string() && !value.is_number()) {
+      throw InputError(fmt::format("\"{}\" has {} where a name belongs", key, value.type_name()));
+    }
     result.push_back(value.is_string() ? value.get<std::string>() : value.dump());
   }
   return result;
@@ -59,7 +63,8 @@ void readDelays(const json& value, std::span<const u64> sizes, std::vector<float
   if (sizes.empty()) return delays.push_back(static_cast<float>(std::clamp(number(value, "delays"), -1e30, 1e30)));
   constexpr std::array kLevels{"links for each input", "inputs for each neuron", "neurons for each class", "classes"};
   if (list(value, "delays").size() != sizes[0]) {
-    throw InputError(fmt::format("\"delays\" needs {} {}, but has {}", sizes[0], kLevels[sizes.size() - 1], value.size()));
+    throw InputError(
+        fmt::format("\"delays\" needs {} {}, but has {}", sizes[0], kLevels[sizes.size() - 1], value.size()));
   }
   for (const json& part : value) readDelays(part, sizes.subspan(1), delays);
 }
@@ -71,15 +76,26 @@ std::string formatOf(const json& object) {
 
 Model modelFrom(const json& object) {
   if (formatOf(object) != kModelFormat) {
-    throw InputError(fmt::format(R"("format" must be "{}" or "{}", but is {})", kModelFormat, kEnsembleFormat, inQuotes(formatOf(object))));
+    throw InputError(fmt::format(R"("format" must be "{}" or "{}", but is {})", kModelFormat, kEnsembleFormat,
+                                 inQuotes(formatOf(object))));
   }
-  requireKeys(object, {"format", "features", "low", "high", "classes", "width", "offset", "spread", "max_delay", "delays"});
+  requireKeys(object,
+              {"format", "features", "low", "high", "classes", "width", "offset", "spread", "max_delay", "delays"});
   const auto scalar = [&](const char* key) { return number(object[key], key); };
   const json::array_t& neurons = list(list(object["delays"], "delays")[0], "delays");
-  Model model{names(object, "features"), numbers(object, "low"), numbers(object, "high"), names(object, "classes"),
-              scalar("width"), scalar("offset"), scalar("spread"), scalar("max_delay"), static_cast<u32>(neurons.size()),
+  Model model{names(object, "features"),
+              numbers(object, "low"),
+              numbers(object, "high"),
+              names(object, "classes"),
+              scalar("width"),
+              scalar("offset"),
+              scalar("spread"),
+              scalar("max_delay"),
+              static_cast<u32>(neurons.size()),
               static_cast<u32>(list(list(neurons[0], "delays")[0], "delays").size())};
-  readDelays(object["delays"], std::array<u64, 4>{model.classes.size(), model.neurons, model.features.size() + 1, model.links}, model.delays);
+  readDelays(object["delays"],
+             std::array<u64, 4>{model.classes.size(), model.neurons, model.features.size() + 1, model.links},
+             model.delays);
   return model;
 }
 
@@ -93,16 +109,19 @@ Classifier classifierFrom(const json& object) {
 
 // A neuron on each line.
 void write(OutputFile& file, const Model& model) {
-  file.write(fmt::format(R"({{"format": "{}",{}"features": {},{}"low": {},{}"high": {},{}"classes": {},{})", kModelFormat, "\n ",
-                         json(model.features).dump(), "\n ", json(model.low).dump(), "\n ", json(model.high).dump(), "\n ",
-                         json(model.classes).dump(), "\n "),
+  file.write(fmt::format(R"({{"format": "{}",{}"features": {},{}"low": {},{}"high": {},{}"classes": {},{})",
+                         kModelFormat, "\n ", json(model.features).dump(), "\n ", json(model.low).dump(), "\n ",
+                         json(model.high).dump(), "\n ", json(model.classes).dump(), "\n "),
              fmt::format(R"("width": {}, "offset": {}, "spread": {}, "max_delay": {},)", model.width, model.offset,
                          model.spread, model.maxDelay),
              "\n \"delays\": [[\n  [[");
   const u64 inNeuron = (model.features.size() + 1) * model.links;
   for (u64 i = 0; i < model.delays.size(); ++i) {
     if (i > 0) {
-      file.write(i % model.links != 0 ? "," : i % inNeuron != 0 ? "],[" : i / inNeuron % model.neurons != 0 ? "]],\n  [[" : "]]\n ], [\n  [[");
+      file.write(i % model.links != 0                ? ","
+                 : i % inNeuron != 0                 ? "],["
+                 : i / inNeuron % model.neurons != 0 ? "]],\n  [["
+                                                     : "]]\n ], [\n  [[");
     }
     // The float nearest to the maximum may lie above it.
     const float delay = model.delays[i];
@@ -125,7 +144,8 @@ Classifier readClassifier(const std::filesystem::path& file) {
     return classifier;
   } catch (const json::exception& error) {
     const std::string_view message = error.what();
-    throw InputError(file.string(), 0, fmt::format("is not a model in JSON: {:.200}", message.substr(message.find(' ') + 1)));
+    throw InputError(file.string(), 0,
+                     fmt::format("is not a model in JSON: {:.200}", message.substr(message.find(' ') + 1)));
   } catch (const InputError& error) {
     throw InputError(file.string(), 0, error.what());
   }
@@ -135,7 +155,8 @@ void writeClassifier(const Classifier& classifier, const std::filesystem::path& 
   check(classifier);
   OutputFile output(file);
   if (!classifier.plain) {
-    output.write(fmt::format(R"({{"format": "{}", "sharpness": {}, "members": [)", kEnsembleFormat, classifier.sharpness), '\n');
+    output.write(
+        fmt::format(R"({{"format": "{}", "sharpness": {}, "members": [)", kEnsembleFormat, classifier.sharpness), '\n');
   }
   for (const Model& member : classifier.members) {
     write(output, member);

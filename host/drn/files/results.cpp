@@ -46,7 +46,8 @@ Report Results::finish(std::uint64_t seed) {
 }
 
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {
-  return count == 1 || many.empty() ? fmt::format("{} {}{}", count, one, count == 1 ? "" : "s") : fmt::format("{} {}", count, many);
+  return count == 1 || many.empty() ? fmt::format("{} {}{}", count, one, count == 1 ? "" : "s")
+                                    : fmt::format("{} {}", count, many);
 }
 
 Classifier readClassifier(const ModelFile& file) {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/result_folder.hpp"
+#include "model/portable.hpp"
 #include "ranvier/drn_files.hpp"
 
 namespace ranvier::drn {

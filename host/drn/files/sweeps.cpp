@@ -51,7 +51,9 @@ void report(Results& results, const std::string& name, const Grid& grid, u32 run
   plot.y = {.label = "cross-validated accuracy (%)"};
   plot.x.least = -0.25;
   plot.x.most = static_cast<double>(grid.points.size()) - 0.75;
-  for (const double point : grid.points) plot.x.ticks.push_back({static_cast<double>(plot.x.ticks.size()), fmt::format("{:g}", point)});
+  for (const double point : grid.points) {
+    plot.x.ticks.push_back({static_cast<double>(plot.x.ticks.size()), fmt::format("{:g}", point)});
+  }
   for (u64 line = 0; line < grid.lines.size(); ++line) {
     svg::Series& series = plot.series[line];
     series.style.stroke = svg::colour(line);
@@ -61,7 +63,8 @@ void report(Results& results, const std::string& name, const Grid& grid, u32 run
       std::vector<double> all(runs);
       double mean = 0;
       for (u32 run = 0; run < runs; ++run) mean += (all[run] = grid.accuracy(line, point, run)) / runs;
-      file.write(fmt::format("{},{},{:.6f},{:.6f},{:.6f}\n", grid.lines[line], grid.points[point], mean, std::ranges::min(all), std::ranges::max(all)));
+      file.write(fmt::format("{},{},{:.6f},{:.6f},{:.6f}\n", grid.lines[line], grid.points[point], mean,
+                             std::ranges::min(all), std::ranges::max(all)));
       series.points.push_back({static_cast<double>(point), 100 * mean});
       percents += fmt::format("{:6.1f}", 100 * mean);
     }
@@ -89,7 +92,8 @@ Report sweepToFolder(const DataFile& file, Sweep sweep, const FolderOptions& opt
     return validations[(line * sweep.maxDelays.size() + point) * sweep.runs + run].accuracy;
   };
   results.describe(data);
-  report(results, "sweep", {"links", "max_delay", {sweep.links.begin(), sweep.links.end()}, sweep.maxDelays, accuracy}, sweep.runs, plot);
+  report(results, "sweep", {"links", "max_delay", {sweep.links.begin(), sweep.links.end()}, sweep.maxDelays, accuracy},
+         sweep.runs, plot);
   return results.finish(sweep.settings.seed);
 }
 
@@ -99,12 +103,14 @@ Report jitterToFolder(const DataFile& file, Sweep sweep, const FolderOptions& op
   settle(sweep.jitters, {0, 0.02, 0.05, 0.1, 0.2, 0.5, 1}, sweep.settings.width);
   const Data data = readData(file);
   std::vector<Settings> settings;
-  svg::LinePlot plot{"Jitter in the delays: " + file.path.filename().string(), {"standard deviation of the jitter (ticks)"}};
+  svg::LinePlot plot{"Jitter in the delays: " + file.path.filename().string(),
+                     {"standard deviation of the jitter (ticks)"}};
   for (const double maxDelay : sweep.maxDelays) {
     addRuns(sweep, maxDelay, sweep.settings.links, settings);
     plot.series.push_back({fmt::format("delays ≤ {:g}", maxDelay)});
   }
-  const std::vector<std::vector<double>> accuracies = accuracyWithJitter(data, settings, sweep.jitters, sweep.folds, results.options());
+  const std::vector<std::vector<double>> accuracies =
+      accuracyWithJitter(data, settings, sweep.jitters, sweep.folds, results.options());
   const auto accuracy = [&](u64 line, u64 point, u32 run) { return accuracies[line * sweep.runs + run][point]; };
   results.describe(data);
   report(results, "jitter", {"max_delay", "jitter", sweep.maxDelays, sweep.jitters, accuracy}, sweep.runs, plot);

@@ -29,9 +29,9 @@ enum class Readout : std::uint8_t { kSummed, kIntegrated };
 
 struct Settings {
   Method method = Method::kGradient;
-  std::uint32_t neurons = 4;  // for each class
-  std::uint32_t links = 4;    // from each input to each neuron
-  double width = 1;           // of the pulse
+  std::uint32_t neurons = 4;         // for each class
+  std::uint32_t links = 4;           // from each input to each neuron
+  double width = 1;                  // of the pulse
   std::optional<double> offset{};    // of its lobes; by default the width
   std::optional<double> maxDelay{};  // by default 12 widths
 
@@ -99,7 +99,8 @@ struct Options {
 struct Candidate {
   Settings settings;
   double accuracy = 0;
-  double loss = 0;
+  double loss = 0;            // Brier's score
+  std::uint32_t members = 0;  // that were then trained with them
 };
 
 struct Trained {

@@ -43,7 +43,8 @@ struct Report {
 Report trainToFolder(const DataFile& file, const Settings& settings, const FolderOptions& options = {});
 
 // predictions.csv, of each row by the classifier that was trained without its fold.
-Report validateToFolder(const DataFile& file, const Settings& settings, std::uint32_t folds, const FolderOptions& options = {});
+Report validateToFolder(const DataFile& file, const Settings& settings, std::uint32_t folds,
+                        const FolderOptions& options = {});
 
 struct ModelFile {
   std::filesystem::path path{};
@@ -52,12 +53,13 @@ struct ModelFile {
 };
 
 // predictions.csv, and energies.csv if asked for.
-Report predictToFolder(const ModelFile& model, const DataFile& file, bool withEnergies, const FolderOptions& options = {});
+Report predictToFolder(const ModelFile& model, const DataFile& file, bool withEnergies,
+                       const FolderOptions& options = {});
 
 // explanation.svg and responses.csv: each neuron's response to one row. Rows and members count from 1; without a
 // member, the one is shown that is surest of the predicted class.
-Report explainToFolder(const ModelFile& model, const DataFile& file, std::uint64_t row, std::optional<std::uint32_t> member,
-                       const FolderOptions& options = {});
+Report explainToFolder(const ModelFile& model, const DataFile& file, std::uint64_t row,
+                       std::optional<std::uint32_t> member, const FolderOptions& options = {});
 
 // Each point is the cross-validated accuracy of single models, as a mean over runs with successive seeds.
 struct Sweep {
@@ -76,8 +78,8 @@ Report sweepToFolder(const DataFile& file, Sweep sweep, const FolderOptions& opt
 Report jitterToFolder(const DataFile& file, Sweep sweep, const FolderOptions& options = {});
 
 // delays.csv
-Report learnBitsToFolder(const std::vector<std::string>& patterns, std::uint32_t maxDelay, const BitOptions& options = {},
-                         const OutputOptions& output = {});
+Report learnBitsToFolder(const std::vector<std::string>& patterns, std::uint32_t maxDelay,
+                         const BitOptions& options = {}, const OutputOptions& output = {});
 
 // capacity.csv and capacity.svg
 Report capacityToFolder(std::uint32_t maxDelay, const BitOptions& options = {}, const OutputOptions& output = {});

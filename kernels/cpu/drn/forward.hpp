@@ -33,7 +33,8 @@ class Scratch {
 
 class Forward {
  public:
-  Forward(const Samples& samples, const Classifier& model, u32 batch, cpu::InstructionSet instructions, Scratch& scratch);
+  Forward(const Samples& samples, const Classifier& model, u32 batch, cpu::InstructionSet instructions,
+          Scratch& scratch);
 
   // Reads the model's delays, and computes H.
   void sumBundles();

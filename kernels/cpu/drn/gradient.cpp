@@ -47,9 +47,12 @@ void Trainer::findGradient() {
           const std::span<const u32> samples = self.blamed(n);
           const Planes responses = pass.responses + pass.responseIndex(n, first);
           const auto pulls = sumProducts<Real, size>(
-              samples.size(), [&](u64 q, u64 s) { return fired.load<Real>((q * pass.batch + samples[s]) * pass.inputStride); },
+              samples.size(),
+              [&](u64 q, u64 s) { return fired.load<Real>((q * pass.batch + samples[s]) * pass.inputStride); },
               [&](u64 q, u64 s) { return responses.broadcast<Real>(q * pass.batch + samples[s]); });
-          for (u32 q = 0; q < size; ++q) pass.bundles.store((first + q) * pass.bundleStride + n * shape.inputs + i, pulls[q]);
+          for (u32 q = 0; q < size; ++q) {
+            pass.bundles.store((first + q) * pass.bundleStride + n * shape.inputs + i, pulls[q]);
+          }
         }
       }
     });

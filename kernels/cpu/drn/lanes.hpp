@@ -20,7 +20,9 @@ struct Baseline {
 
   template <bool kSubtract>
   static void fuse(const Register& a, const Register& b, Register& c) {
-    for (u32 lane = 0; lane < sizeof c / sizeof(float); ++lane) c[lane] = std::fma(kSubtract ? -a[lane] : a[lane], b[lane], c[lane]);
+    for (u32 lane = 0; lane < sizeof c / sizeof(float); ++lane) {
+      c[lane] = std::fma(kSubtract ? -a[lane] : a[lane], b[lane], c[lane]);
+    }
   }
 };
 

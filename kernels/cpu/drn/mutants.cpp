@@ -74,7 +74,8 @@ void Trainer::tryMutants(u32 neuron) {
         for (u32 s = 0; s < size; ++s) {
           const u64 at = u64{first + s} * 2 * kMutantPairs;
           MutantPair<Pairs> pair{Pairs::load(mutants.re + at), Pairs::load(mutants.im + at)};
-          pair.add(pass.model.frequencies[q], pass.responses[pass.responseIndex(neuron, q) + samples[first + s]], withSigns[s]);
+          pair.add(pass.model.frequencies[q], pass.responses[pass.responseIndex(neuron, q) + samples[first + s]],
+                   withSigns[s]);
           mutants.store<Pairs>(at, {pair.first, pair.second});
         }
       });

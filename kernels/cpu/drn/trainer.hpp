@@ -40,10 +40,10 @@ class Trainer {
   u32* blamedCounts_;
 
   // For the mutants of one neuron.
-  Planes links_;               // by frequency, link and input
-  float* signs_ = nullptr;     // by input, link and pair
-  Planes signedBundles_;       // by input and pair
-  float* mutants_ = nullptr;   // by blamed sample, first or second, and pair
+  Planes links_;              // by frequency, link and input
+  float* signs_ = nullptr;    // by input, link and pair
+  Planes signedBundles_;      // by input and pair
+  float* mutants_ = nullptr;  // by blamed sample, first or second, and pair
 };
 
 }  // namespace ranvier::kernels::drn

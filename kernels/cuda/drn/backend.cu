@@ -15,8 +15,8 @@ constexpr u32 kMostThreads = 1024;
 
 template <bool kAllShared>
 __global__ void __launch_bounds__(kMostThreads)
-    trainFits(const __grid_constant__ Workspace workspace, const __grid_constant__ Samples samples, Fit* fits, u32 count,
-              u32 until, u32* taken) {
+    trainFits(const __grid_constant__ Workspace workspace, const __grid_constant__ Samples samples, Fit* fits,
+              u32 count, u32 until, u32* taken) {
   __shared__ u32 task;
   __shared__ StepConstants next;
   __shared__ alignas(Fit) u8 storage[sizeof(Fit)];  // NOLINT(modernize-avoid-c-arrays)
@@ -42,7 +42,8 @@ __global__ void __launch_bounds__(kMostThreads)
     const Query query = queries[task];
     const BlockForward<kAllShared> pass{workspace, samples, query.model, kGroup};
     for (u32 first = 0; first < query.rowCount; first += kGroup) {
-      forEachInBlock(kGroup, [&](u32 sample) { pass.state(sample).row = query.rows[min(first + sample, query.rowCount - 1)]; });
+      forEachInBlock(kGroup,
+                     [&](u32 sample) { pass.state(sample).row = query.rows[min(first + sample, query.rowCount - 1)]; });
       __syncthreads();
       if (first == 0) pass.sumBundles();
       pass.fireInputs([](u32 /*sample*/, u32 /*input*/) { return 1.F; });
@@ -73,7 +74,8 @@ class Launcher {
   Launcher(MemoryBudget& budget, const ArraySizes& bytes, u32 tasks, Kernel allShared, Kernel partlyShared)
       : workspace_(bytes, attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - kStaticBytes),
         kernel_(workspace_.globalBytes == 0 ? allShared : partlyShared) {
-    check(cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(workspace_.sharedBytes)));
+    check(cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(workspace_.sharedBytes)));
     // Several small blocks hide each other's barriers, if there are tasks for them.
     const u32 processors = attribute(cudaDevAttrMultiProcessorCount);
     const u32 together = std::min(divideRoundingUp(tasks, processors), residentBlocks(kLeastThreads));
@@ -96,7 +98,8 @@ class Launcher {
 
   u32 residentBlocks(u32 threads) const {
     int blocks = 0;
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel_, static_cast<int>(threads), workspace_.sharedBytes));
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel_, static_cast<int>(threads),
+                                                        workspace_.sharedBytes));
     return static_cast<u32>(std::max(blocks, 1));
   }
 
@@ -120,7 +123,8 @@ u32 stepsInLaunch(std::span<const Fit> fits) {
     total += stepCost(fit);
     longest = std::max(longest, stepCost(fit));
   }
-  return static_cast<u32>(std::max(kCostInLaunch / std::max(total / attribute(cudaDevAttrMultiProcessorCount), longest), 1.0));
+  return static_cast<u32>(
+      std::max(kCostInLaunch / std::max(total / attribute(cudaDevAttrMultiProcessorCount), longest), 1.0));
 }
 
 class Gpu : public Backend {

@@ -15,7 +15,8 @@ __device__ void forEachInBlock(u32 count, const Work& work) {
 // Starts with the last threads, which a stage that runs at the same time leaves idle.
 template <class Work>
 __device__ void forEachFromLast(u32 count, const Work& work) {
-  for (u32 index = blockDim.x - kGroup - threadIdx.x / kGroup * kGroup + threadIdx.x % kGroup; index < count; index += blockDim.x) {
+  for (u32 index = blockDim.x - kGroup - threadIdx.x / kGroup * kGroup + threadIdx.x % kGroup; index < count;
+       index += blockDim.x) {
     work(index);
   }
 }
@@ -118,7 +119,8 @@ struct BlockForward {
   __device__ void respond() const {
     const u32 count = model.shape.inputs;
     const u32 stride = sampleStride(batch);
-    for (u32 task = threadIdx.x / kGroup; task < quadCount(model.shape) * model.frequencyCount; task += blockDim.x / kGroup) {
+    for (u32 task = threadIdx.x / kGroup; task < quadCount(model.shape) * model.frequencyCount;
+         task += blockDim.x / kGroup) {
       const ComplexQuad* links = array<ComplexQuad>(kBundles) + Index{task} * count;
       const Complex<float>* fired = inputs(task % model.frequencyCount, 0);
       for (u32 sample = threadIdx.x % kGroup; sample < batch; sample += kGroup) {

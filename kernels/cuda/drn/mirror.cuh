@@ -28,7 +28,8 @@ class Mirror {
     gpu::upload(arrays_.data(), staged_.data(), size);
     for (Task& task : tasks) {
       task.forEachArray([&]<class T>(T*& array, u64 count) {
-        array = reinterpret_cast<T*>(arrays_.data() + offsets_.at({const_cast<std::remove_const_t<T>*>(array), count * sizeof(T)}));
+        array = reinterpret_cast<T*>(arrays_.data() +
+                                     offsets_.at({const_cast<std::remove_const_t<T>*>(array), count * sizeof(T)}));
       });
     }
     tasks_ = gpu::DeviceArray<Task>(budget, std::span<const Task>(tasks));

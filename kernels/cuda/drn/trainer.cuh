@@ -40,10 +40,14 @@ class BlockTrainer {
   }
 
  private:
-  __device__ u32* blamed(u32 neuron) const { return pass_.template array<u32>(kBlamed) + neuron * (pass_.batch / kGroup); }
+  __device__ u32* blamed(u32 neuron) const {
+    return pass_.template array<u32>(kBlamed) + neuron * (pass_.batch / kGroup);
+  }
   __device__ float& loudnessOf(Pair pair) const { return pass_.template of<float>(kLoudness, pair); }
   __device__ Shares& sharesOf(Pair pair) const { return pass_.template of<Shares>(kShares, pair); }
-  __device__ float* differences(u32 neuron) const { return pass_.template array<float>(kDifferences) + neuron * kMutantPairs; }
+  __device__ float* differences(u32 neuron) const {
+    return pass_.template array<float>(kDifferences) + neuron * kMutantPairs;
+  }
 
   __device__ void drawBatch(u32 step) const {
     forEachFromLast(pass_.batch + 1, [&](u32 sample) {
@@ -70,12 +74,13 @@ class BlockTrainer {
   }
 
   __device__ void shareOut() const {
-    pass_.forEachPair([&](Pair pair) { loudnessOf(pair) = integratedLoudness<float>(fit_.model, pass_.responsesOf(pair)); });
+    pass_.forEachPair(
+        [&](Pair pair) { loudnessOf(pair) = integratedLoudness<float>(fit_.model, pass_.responsesOf(pair)); });
     forEachFromLast(quadCount(shape_) * kQuad * pass_.batch / kGroup, [&](u32 word) { blamed(0)[word] = 0; });
     __syncthreads();
     forEachInBlock(pass_.batch, [&](u32 sample) {
-      pass_.state(sample).loudest =
-          foldNeurons(sample, [&](float loudest, Pair pair, auto /*share*/) { return fmaxf(loudest, loudnessOf(pair)); });
+      pass_.state(sample).loudest = foldNeurons(
+          sample, [&](float loudest, Pair pair, auto /*share*/) { return fmaxf(loudest, loudnessOf(pair)); });
     });
     __syncthreads();
     pass_.forEachPair([&](Pair pair) {
@@ -87,7 +92,8 @@ class BlockTrainer {
     });
     __syncthreads();
     forEachInBlock(pass_.batch, [&](u32 sample) {
-      const Shares sums = foldNeurons(sample, [&](float sum, Pair pair, auto share) { return sum + sharesOf(pair).*share; });
+      const Shares sums =
+          foldNeurons(sample, [&](float sum, Pair pair, auto share) { return sum + sharesOf(pair).*share; });
       pass_.state(sample).scale = {1 / sums.ofAll, 1 / sums.ofClass};
     });
     __syncthreads();
@@ -99,7 +105,9 @@ class BlockTrainer {
       if (blame != 0) atomicOr(blamed(pair.neuron) + pair.sample / kGroup, 1U << pair.sample % kGroup);
       if (fit_.recipe.evolves) return;
       const auto response = pass_.responsesOf(pair);
-      for (u32 q = 0; q < fit_.model.frequencyCount; ++q) response(q) = blamedResponse(fit_.model.frequencies[q], blame, response(q));
+      for (u32 q = 0; q < fit_.model.frequencyCount; ++q) {
+        response(q) = blamedResponse(fit_.model.frequencies[q], blame, response(q));
+      }
     });
     __syncthreads();
   }
@@ -152,7 +160,8 @@ class BlockTrainer {
   }
 
   __device__ Complex<float>* links(u32 neuron, u32 q) const {
-    return pass_.template array<Complex<float>>(kLinks) + (Index{neuron} * fit_.model.frequencyCount + q) * shape_.inputs * shape_.links;
+    return pass_.template array<Complex<float>>(kLinks) +
+           (Index{neuron} * fit_.model.frequencyCount + q) * shape_.inputs * shape_.links;
   }
 
   // The loudness of one pair of a neuron's mutants, for four samples.
@@ -167,9 +176,12 @@ class BlockTrainer {
       for (u32 i = shape_.inputs; i > 0; --i, fired += sampleStride(pass_.batch)) {
         Complex<float> bundle{};
         for (u32 k = 0; k < linkCount; ++k) bundle = scaledPlus(mutationSign(*bits++, pair), *link++, bundle);
-        addProducts(sums, bundle, {fired[samples.of[0]], fired[samples.of[1]], fired[samples.of[2]], fired[samples.of[3]]});
+        addProducts(sums, bundle,
+                    {fired[samples.of[0]], fired[samples.of[1]], fired[samples.of[2]], fired[samples.of[3]]});
       }
-      for (u32 s = 0; s < kQuad; ++s) mutants.of[s].add(fit_.model.frequencies[q], pass_.response({neuron, samples.of[s]}, q), sums.of[s]);
+      for (u32 s = 0; s < kQuad; ++s) {
+        mutants.of[s].add(fit_.model.frequencies[q], pass_.response({neuron, samples.of[s]}, q), sums.of[s]);
+      }
     }
     return mutants;
   }
@@ -183,11 +195,15 @@ class BlockTrainer {
         for (u32 bits = blamed(neuron)[first / kGroup]; bits != 0;) {
           const u32 count = __popc(bits);
           Quad<u32> samples{};
-          for (u32 s = 0; s < kQuad; ++s, bits &= bits - 1) samples.of[s] = bits == 0 ? 0 : first + __ffs(static_cast<int>(bits)) - 1;
+          for (u32 s = 0; s < kQuad; ++s, bits &= bits - 1) {
+            samples.of[s] = bits == 0 ? 0 : first + __ffs(static_cast<int>(bits)) - 1;
+          }
           const Quad<MutantPair<float>> mutants = hearMutants(neuron, index % kMutantPairs, samples);
           for (u32 s = 0; s < kQuad; ++s) {
             const Pair pair{neuron, samples.of[s]};
-            if (s < count) difference += lossDifference(fit_.recipe.sharpness, loudnessOf(pair), sharesOf(pair), mutants.of[s]);
+            if (s < count) {
+              difference += lossDifference(fit_.recipe.sharpness, loudnessOf(pair), sharesOf(pair), mutants.of[s]);
+            }
           }
         }
       }

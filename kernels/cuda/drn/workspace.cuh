@@ -85,7 +85,8 @@ struct Workspace {
     extern __shared__ uint4 shared[];  // NOLINT(modernize-avoid-c-arrays)
     u8* const start = reinterpret_cast<u8*>(shared);
     if (kAllShared) return reinterpret_cast<T*>(start + static_cast<u32>(offsets[array]));
-    return reinterpret_cast<T*>(((inShared >> array & 1) != 0 ? start : global + blockIdx.x * globalBytes) + offsets[array]);
+    return reinterpret_cast<T*>(((inShared >> array & 1) != 0 ? start : global + blockIdx.x * globalBytes) +
+                                offsets[array]);
   }
 };
 

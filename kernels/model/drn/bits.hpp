@@ -19,7 +19,8 @@ inline u32 silentTicks(PulseTrain train) {
 }
 
 // Returns the outputs' trains, which lie in `units`.
-inline std::span<const PulseTrain> propagate(std::span<const u32> layers, const u32* delays, std::vector<PulseTrain>& units) {
+inline std::span<const PulseTrain> propagate(std::span<const u32> layers, const u32* delays,
+                                             std::vector<PulseTrain>& units) {
   units.assign(layers[0], 1);
   for (u64 layer = 1; layer < layers.size(); ++layer) {
     const u64 end = units.size();

@@ -27,7 +27,9 @@ struct Shape {
   RANVIER_HD u32 neurons() const { return classes * neuronsInClass; }
   RANVIER_HD u32 bundles() const { return neurons() * inputs; }  // the links from one input to one neuron are a bundle
   RANVIER_HD u32 delays() const { return bundles() * links; }
-  RANVIER_HD u32 delayIndex(u32 neuron, u32 input, u32 link) const { return link * bundles() + neuron * inputs + input; }
+  RANVIER_HD u32 delayIndex(u32 neuron, u32 input, u32 link) const {
+    return link * bundles() + neuron * inputs + input;
+  }
 };
 
 // The constants of one frequency ω. They give an energy as a loudness: in units of L·R(0).

@@ -91,7 +91,8 @@ struct Phasor {
   Complex<Real> turn;
 };
 
-// Covers 0 to count - 1 by calls of `work(first, size)`, with sizes that are constants: kMost, or its halves at the end.
+// Covers 0 to count - 1 by calls of `work(first, size)`, with sizes that are constants: kMost, or its halves at the
+// end.
 template <u32 kMost, class Work>
 RANVIER_HD void inTiles(u32 count, const Work& work, u32 first = 0) {
   for (; first + kMost <= count; first += kMost) work(first, std::integral_constant<u32, kMost>());

@@ -109,7 +109,8 @@ RANVIER_HD inline StepConstants constantsOf(const Recipe& recipe, u32 step) {
 // The height of an input's pulse: 0 for a feature that is dropped.
 RANVIER_HD inline float gain(const Fit& fit, const StepConstants& step, u32 sample, u32 input) {
   const u32 inputs = fit.model.shape.inputs;
-  const float kept = scatter(step.dropoutWord, sample * inputs + input) < fit.recipe.dropBelow ? 0 : fit.recipe.keptGain;
+  const float kept =
+      scatter(step.dropoutWord, sample * inputs + input) < fit.recipe.dropBelow ? 0 : fit.recipe.keptGain;
   return input + 1 == inputs ? 1 : kept;
 }
 
@@ -202,7 +203,8 @@ RANVIER_HD inline void moveDelay(const Fit& fit, const StepConstants& step, u32 
   const float direction = mean / (std::sqrt(meanSquare * step.squareScale) + 1e-8F);
   fit.mean[index] = mean;
   fit.meanSquare[index] = meanSquare;
-  fit.model.delays[index] = clamped(fusedSubtract(step.rate, direction, fit.model.delays[index]), 0, fit.recipe.maxDelay);
+  fit.model.delays[index] =
+      clamped(fusedSubtract(step.rate, direction, fit.model.delays[index]), 0, fit.recipe.maxDelay);
 }
 
 }  // namespace ranvier::kernels::drn

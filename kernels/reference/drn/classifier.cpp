@@ -47,12 +47,16 @@ struct Heard {
 };
 
 template <class Gain>
-Heard hear(const Classifier& model, const std::vector<Spectrum>& bundles, const Samples& samples, u32 row, Gain gainOf) {
+Heard hear(const Classifier& model, const std::vector<Spectrum>& bundles, const Samples& samples, u32 row,
+           Gain gainOf) {
   const u32 inputs = model.shape.inputs;
   Heard heard;
-  for (u32 i = 0; i < inputs; ++i) heard.inputs.push_back(spectrumOf(model, {onset(model, samples, row, i), gainOf(i)}));
+  for (u32 i = 0; i < inputs; ++i) {
+    heard.inputs.push_back(spectrumOf(model, {onset(model, samples, row, i), gainOf(i)}));
+  }
   for (u32 n = 0; n < model.shape.neurons(); ++n) {
-    const Spectrum& response = heard.responses.emplace_back(products(inputs, heard.inputs.data(), &bundles[u64{n} * inputs]));
+    const Spectrum& response =
+        heard.responses.emplace_back(products(inputs, heard.inputs.data(), &bundles[u64{n} * inputs]));
     heard.loudness.push_back(loudness<float>(model, [&](u32 q) { return response[q]; }));
   }
   return heard;
@@ -138,10 +142,12 @@ void takeStep(const Samples& samples, const Fit& fit) {
   std::vector<Heard> batch;
   for (u32 b = 0; b < fit.recipe.batch; ++b) {
     const u32 row = RowOrder().row(fit, fit.step, b);
-    Heard& heard = batch.emplace_back(hear(fit.model, bundles, samples, row, [&](u32 i) { return gain(fit, step, b, i); }));
+    Heard& heard =
+        batch.emplace_back(hear(fit.model, bundles, samples, row, [&](u32 i) { return gain(fit, step, b, i); }));
     heard.shares = sharesOf(fit, heard.loudness, samples.labels[row]);
   }
-  const std::vector<float> gradient = fit.recipe.evolves ? evolvedGradient(fit, step, batch) : exactGradient(fit, batch);
+  const std::vector<float> gradient =
+      fit.recipe.evolves ? evolvedGradient(fit, step, batch) : exactGradient(fit, batch);
   for (u32 index = 0; index < gradient.size(); ++index) moveDelay(fit, step, index, gradient[index]);
 }
 
