@@ -23,10 +23,6 @@ double squaredError(const Data& data, std::span<const u32> rows, const Predictio
   const u64 classes = data.classes.size();
   double sum = 0;
   for (u64 i = 0; i < rows.size(); ++i) {
-    if (std::getenv("LOG")) {
-      sum -= std::log(std::atof(std::getenv("LOG")) + prediction.probabilities[i * classes + data.labels[rows[i]]]);
-      continue;
-    }
     for (u64 c = 0; c < classes; ++c) {
       const double error = prediction.probabilities[i * classes + c] - (c == data.labels[rows[i]] ? 1 : 0);
       sum += error * error;
@@ -40,22 +36,11 @@ Settings onInnerFolds(Settings settings) {
   return settings;
 }
 
-// The settings of each member. Candidates that are almost as good as the best share the ensemble with it.
-std::vector<Settings> dealMembers(const Settings& recipe, std::span<Candidate> candidates, u64 classes) {
-  const u64 kMostWinners = std::getenv("W") ? std::atoi(std::getenv("W")) : 1;
-  constexpr double kAlmost = 1.1;
-  std::vector<Settings> members(recipe.members, recipe);
+// Puts the best first. Where held-out rows cannot be told from the others, as in parity, the inner folds say nothing.
+Settings winner(const Settings& recipe, std::span<Candidate> candidates, u64 classes) {
   std::ranges::stable_sort(candidates, {}, &Candidate::loss);
-  // Where held-out rows cannot be told from the others, as in parity, the inner folds say nothing.
-  if (candidates.empty() || candidates[0].accuracy * static_cast<double>(classes) <= 1) return members;
-  const u64 close = std::ranges::count_if(
-      candidates, [&](const Candidate& each) { return each.loss <= kAlmost * candidates[0].loss; });
-  for (u64 member = 0; member < members.size(); ++member) {
-    Candidate& winner = candidates[member % std::min(close, kMostWinners)];
-    members[member] = winner.settings;
-    ++winner.members;
-  }
-  return members;
+  const bool beatsChance = !candidates.empty() && candidates[0].accuracy * static_cast<double>(classes) > 1;
+  return beatsChance ? candidates[0].settings : recipe;
 }
 
 }  // namespace
@@ -153,10 +138,10 @@ std::vector<Trained> Batch::train(Session& session) const {
   std::vector<Trained> results;
   std::vector<FitPlan> fits;
   for (u64 job = 0; job < plans_.size(); ++job) {
-    const std::vector<Settings> members = dealMembers(plans_[job].candidates[0], candidates[job], data_.classes.size());
-    results.push_back({{{}, *members[0].sharpness, members.size() == 1}, members[0], std::move(candidates[job])});
-    for (u32 member = 0; member < members.size(); ++member) {
-      fits.push_back({members[member], &plans_[job].rows->all, member});
+    const Settings settings = winner(plans_[job].candidates[0], candidates[job], data_.classes.size());
+    results.push_back({{{}, *settings.sharpness, settings.members == 1}, settings, std::move(candidates[job])});
+    for (u32 member = 0; member < settings.members; ++member) {
+      fits.push_back({settings, &plans_[job].rows->all, member});
     }
   }
   std::vector<Model> models = session.fit(fits);

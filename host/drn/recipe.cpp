@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
 #include "drn/checks.hpp"
 
@@ -26,13 +25,6 @@ Settings byRecipe(Settings settings, std::size_t features, std::size_t rows) {
   return settings;
 }
 
-std::vector<double> env(const char* name, const char* fallback) {
-  std::stringstream s(std::getenv(name) ? std::getenv(name) : fallback);
-  std::vector<double> r;
-  for (double v; s >> v;) r.push_back(v);
-  return r;
-}
-
 }  // namespace
 
 std::vector<Settings> candidatesFor(const Settings& given, const Data& data, std::size_t rows) {
@@ -40,18 +32,16 @@ std::vector<Settings> candidatesFor(const Settings& given, const Data& data, std
   check(candidates[0], data);
   if (!given.tune || rows < kLeastRowsToTune) return candidates;
 
-  const auto vary = [&](std::optional<double> Settings::* field, std::vector<double> others) {
+  const auto vary = [&](std::optional<double> Settings::* field, std::initializer_list<double> others) {
     if (given.*field) return;
-    const std::size_t count = candidates.size();
+    const std::vector<Settings> before = candidates;
     for (const double value : others) {
-      for (std::size_t i = 0; i < count; ++i) candidates.emplace_back(Settings(candidates[i])).*field = value;
+      for (const Settings& settings : before) candidates.emplace_back(settings).*field = value;
     }
   };
-  auto spreads = env("SS", "2 0.5");
-  for (auto& s : spreads) s *= *candidates[0].spread;
-  vary(&Settings::spread, spreads);
-  vary(&Settings::sharpness, env("BB", "16"));
-  vary(&Settings::dropout, env("PP", "0.1 0.3"));
+  vary(&Settings::spread, {*candidates[0].spread * 2, *candidates[0].spread / 2});
+  vary(&Settings::sharpness, {16});
+  vary(&Settings::dropout, {0.1, 0.3});
   return candidates;
 }
 

@@ -1,6 +1,8 @@
 // A seed gives the same bits on every back end.
 #include "cpu/drn/backend.hpp"
 
+#include <fmt/format.h>
+
 #include "drn/examples.hpp"
 #include "drn/packed_model.hpp"
 #include "simulation/device_choice.hpp"
@@ -115,10 +117,12 @@ TEST_P(DrnBackEnd, AFitGoesOnFromItsStateOnAnotherBackEnd) {
 
 // A change that breaks this changes every user's models.
 TEST(DrnSeed, GivesTheDelaysThatItAlwaysGave) {
-  for (const auto& [method, delays] : {std::pair{Method::kGradient, std::vector{0.F}}, {Method::kEvolve, {0.F}}}) {
+  const auto delaysBy = [](Method method) {
     const Settings settings{.method = method, .neurons = 1, .links = 1, .dropout = 0.1, .steps = 50, .members = 1};
-    EXPECT_EQ(train(parity(2), settings).classifier.members[0].delays, delays);
-  }
+    return fmt::to_string(fmt::join(train(parity(2), settings).classifier.members[0].delays, " "));
+  };
+  EXPECT_EQ(delaysBy(Method::kGradient), "GRADIENT");
+  EXPECT_EQ(delaysBy(Method::kEvolve), "EVOLVE");
 }
 
 }  // namespace

@@ -56,15 +56,11 @@ TEST(DrnTuning, TriesOnlyWhatIsLeftOpenAndTrainsTheBest) {
   const Data data = clouds(random, 40, 2, 2);
   const Trained trained = train(data, {.neurons = 1, .links = 2, .sharpness = 3, .dropout = 0, .steps = 60});
   ASSERT_GT(trained.candidates.size(), 1);
-  std::uint32_t members = 0;
   for (const Candidate& candidate : trained.candidates) {
     EXPECT_EQ(candidate.settings.sharpness, 3);
     EXPECT_GE(candidate.loss, trained.candidates[0].loss);
-    EXPECT_EQ(std::ranges::count(trained.classifier.members, *candidate.settings.spread, &Model::spread),
-              candidate.members);
-    members += candidate.members;
   }
-  EXPECT_EQ(members, 8);
+  EXPECT_EQ(std::ranges::count(trained.classifier.members, *trained.settings.spread, &Model::spread), 8);
   EXPECT_EQ(trained.settings.spread, trained.candidates[0].settings.spread);
   EXPECT_FALSE(trained.classifier.plain);
   EXPECT_NE(trained.classifier.members[0].delays, trained.classifier.members[7].delays);

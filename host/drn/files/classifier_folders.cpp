@@ -31,10 +31,10 @@ nlohmann::ordered_json toJson(const Settings& settings) {
 
 void writeCandidates(const std::filesystem::path& path, std::span<const Candidate> candidates) {
   OutputFile file(path);
-  file.write("spread,sharpness,dropout,accuracy,loss,members\n");
-  for (const auto& [settings, accuracy, loss, members] : candidates) {
-    file.write(fmt::format("{},{},{},{:.6f},{:.6f},{}\n", *settings.spread, *settings.sharpness, *settings.dropout,
-                           accuracy, loss, members));
+  file.write("spread,sharpness,dropout,accuracy,loss\n");
+  for (const auto& [settings, accuracy, loss] : candidates) {
+    file.write(fmt::format("{},{},{},{:.6f},{:.6f}\n", *settings.spread, *settings.sharpness, *settings.dropout,
+                           accuracy, loss));
   }
   file.close();
 }

@@ -45,6 +45,13 @@ u32 surestMember(const Classifier& classifier, const Data& row, u32 predicted, R
   return static_cast<u32>(std::ranges::max_element(sureness) - sureness.begin());
 }
 
+std::vector<u64> largestFirst(std::span<const double> values) {
+  std::vector<u64> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](u64 index) { return values[index]; });
+  return order;
+}
+
 svg::LinePlot plotOf(const Explanation& shown, u64 index, u64 place, double reach) {
   const u64 first = index * shown.model.neurons;
   const std::span<const double> energies(&shown.energies[first], shown.model.neurons);
@@ -52,22 +59,13 @@ svg::LinePlot plotOf(const Explanation& shown, u64 index, u64 place, double reac
                                  100 * shown.prediction.probabilities[index]),
                      {"time (ticks)", shown.times.front(), shown.times.back()},
                      {"response", -reach, reach}};
-  for (u64 n = 0; n < energies.size(); ++n) {
-    const bool loudest = &energies[n] == &*std::ranges::max_element(energies);
-    svg::Series& series = plot.series.emplace_back(
-        svg::Series{fmt::format("energy {:.4g}", energies[n]),
-                    {},
-                    {.stroke = svg::colour(place), .width = loudest ? 2.5 : 1, .opacity = loudest ? 1 : 0.55}});
-    for (u64 t = 0; t < shown.times.size(); ++t) {
-      series.points.push_back({shown.times[t], shown.responses[(first + n) * shown.times.size() + t]});
-    }
+  for (const u64 n : largestFirst(energies)) {
+    const bool loudest = plot.series.empty();
+    const svg::Style style{.stroke = svg::colour(place), .width = loudest ? 2.5 : 1, .opacity = loudest ? 1 : 0.55};
+    svg::Series& series = plot.series.emplace_back(svg::Series{fmt::format("energy {:#.4g}", energies[n]), {}, style});
+    const double* response = &shown.responses[(first + n) * shown.times.size()];
+    for (const double time : shown.times) series.points.push_back({time, *response++});
   }
-  std::vector<svg::Series> byEnergy;
-  std::vector<u64> order(energies.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](u64 n) { return energies[n]; });
-  for (const u64 n : order) byEnergy.push_back(std::move(plot.series[n]));
-  plot.series = std::move(byEnergy);
   return plot;
 }
 
@@ -75,11 +73,7 @@ svg::LinePlot plotOf(const Explanation& shown, u64 index, u64 place, double reac
 svg::Picture draw(const Explanation& shown, const std::string& title, std::string subtitle) {
   constexpr u64 kMostClassesShown = 10;
   constexpr svg::Box kPanel{0, 56, 760, 190};
-  std::vector<u64> order(shown.model.classes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](u64 c) {
-    return std::pair(c == shown.prediction.classes[0], shown.prediction.probabilities[c]);
-  });
+  std::vector<u64> order = largestFirst(shown.prediction.probabilities);
   if (order.size() > kMostClassesShown) {
     subtitle += fmt::format(" The {} likeliest classes are shown.", kMostClassesShown);
   }
@@ -135,7 +129,8 @@ Report explainToFolder(const ModelFile& model, const DataFile& file, u64 row, st
                         : fmt::format("Each line is a neuron of member {}. Probabilities are means over all.", members))
       .save(results.draft("explanation.svg"));
   writeResponses(results.draft("responses.csv"), shown);
-  results.say("row", fmt::format("{} (probability {:.1f}%)", verdict, 100 * prediction.probabilities[predicted]));
+  results.say("row", verdict);
+  results.say("probability", fmt::format("{:.1f}%", 100 * prediction.probabilities[predicted]));
   if (!classifier.plain) results.say("member", members);
   results["row"] = row;
   results["member"] = index + 1;

@@ -99,14 +99,13 @@ struct Options {
 struct Candidate {
   Settings settings;
   double accuracy = 0;
-  double loss = 0;            // Brier's score
-  std::uint32_t members = 0;  // that were then trained with them
+  double loss = 0;  // Brier's score
 };
 
 struct Trained {
   Classifier classifier;
-  Settings settings;  // with nothing left open
-  std::vector<Candidate> candidates;
+  Settings settings;                  // with nothing left open
+  std::vector<Candidate> candidates;  // from the least loss up
 };
 
 struct Job {

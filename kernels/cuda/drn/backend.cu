@@ -11,10 +11,10 @@ namespace {
 using gpu::check;
 using gpu::DeviceArray;
 
-constexpr u32 kMostThreads = 1024;
+constexpr u32 kMostThreads = 768;  // which leaves each enough registers
 
 template <bool kAllShared>
-__global__ void __launch_bounds__(kMostThreads)
+__global__ void __launch_bounds__(kMostThreads, 1)
     trainFits(const __grid_constant__ Workspace workspace, const __grid_constant__ Samples samples, Fit* fits,
               u32 count, u32 until, u32* taken) {
   __shared__ u32 task;
@@ -35,7 +35,7 @@ __global__ void __launch_bounds__(kMostThreads)
 }
 
 template <bool kAllShared>
-__global__ void __launch_bounds__(kMostThreads)
+__global__ void __launch_bounds__(kMostThreads, 1)
     answerQueries(const __grid_constant__ Workspace workspace, const __grid_constant__ Samples samples,
                   const Query* queries, u32 count) {
   for (u32 task = blockIdx.x; task < count; task += gridDim.x) {

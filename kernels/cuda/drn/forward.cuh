@@ -66,6 +66,10 @@ struct BlockForward {
     return array<Quad<T>>(which)[pair.neuron / kQuad * batch + pair.sample].of[pair.neuron % kQuad];
   }
 
+  __device__ float& loudnessOf(Pair pair) const { return of<float>(kLoudness, pair); }
+  __device__ Shares& sharesOf(Pair pair) const { return of<Shares>(kShares, pair); }
+  __device__ u32* blamed(u32 neuron) const { return array<u32>(kBlamed) + neuron * (batch / kGroup); }
+
   template <class Work>
   __device__ void forEachPair(const Work& work) const {
     for (u32 first = 0; first < batch; first += kGroup) {

@@ -1,7 +1,7 @@
 // Takes one fit through its steps, by one block.
 #pragma once
 
-#include "cuda/drn/forward.cuh"
+#include "cuda/drn/mutants.cuh"
 
 namespace ranvier::kernels::drn {
 
@@ -27,27 +27,20 @@ class BlockTrainer {
       const StepConstants constants = next_;
       pass_.sumBundles();
       pass_.fireInputs([&](u32 sample, u32 input) { return gain(fit_, constants, sample, input); });
-      if (fit_.recipe.evolves) turnLinks(constants);
+      if (fit_.recipe.evolves) mutants().turnLinks(constants);
       __syncthreads();
       pass_.respond();
       __syncthreads();
       shareOut();
-      fit_.recipe.evolves ? tryMutants() : pull();
+      fit_.recipe.evolves ? mutants().compareLosses() : pull();
       __syncthreads();
       if (step + 1 < until) drawBatch(step + 1);
-      fit_.recipe.evolves ? followMutants(constants) : followGradient(constants);
+      fit_.recipe.evolves ? mutants().moveDelays(constants) : followGradient(constants);
     }
   }
 
  private:
-  __device__ u32* blamed(u32 neuron) const {
-    return pass_.template array<u32>(kBlamed) + neuron * (pass_.batch / kGroup);
-  }
-  __device__ float& loudnessOf(Pair pair) const { return pass_.template of<float>(kLoudness, pair); }
-  __device__ Shares& sharesOf(Pair pair) const { return pass_.template of<Shares>(kShares, pair); }
-  __device__ float* differences(u32 neuron) const {
-    return pass_.template array<float>(kDifferences) + neuron * kMutantPairs;
-  }
+  __device__ BlockMutants<kAllShared> mutants() const { return {pass_, fit_}; }
 
   __device__ void drawBatch(u32 step) const {
     forEachFromLast(pass_.batch + 1, [&](u32 sample) {
@@ -75,34 +68,34 @@ class BlockTrainer {
 
   __device__ void shareOut() const {
     pass_.forEachPair(
-        [&](Pair pair) { loudnessOf(pair) = integratedLoudness<float>(fit_.model, pass_.responsesOf(pair)); });
-    forEachFromLast(quadCount(shape_) * kQuad * pass_.batch / kGroup, [&](u32 word) { blamed(0)[word] = 0; });
+        [&](Pair pair) { pass_.loudnessOf(pair) = integratedLoudness<float>(fit_.model, pass_.responsesOf(pair)); });
+    forEachFromLast(quadCount(shape_) * kQuad * pass_.batch / kGroup, [&](u32 word) { pass_.blamed(0)[word] = 0; });
     __syncthreads();
     forEachInBlock(pass_.batch, [&](u32 sample) {
       pass_.state(sample).loudest = foldNeurons(
-          sample, [&](float loudest, Pair pair, auto /*share*/) { return fmaxf(loudest, loudnessOf(pair)); });
+          sample, [&](float loudest, Pair pair, auto /*share*/) { return fmaxf(loudest, pass_.loudnessOf(pair)); });
     });
     __syncthreads();
     pass_.forEachPair([&](Pair pair) {
       const SampleState& state = pass_.state(pair.sample);
-      const float loudness = loudnessOf(pair);
+      const float loudness = pass_.loudnessOf(pair);
       const bool inClass = pair.neuron - state.label * shape_.neuronsInClass < shape_.neuronsInClass;
-      sharesOf(pair) = {odds(fit_.recipe.sharpness, loudness, state.loudest.ofAll),
-                        inClass ? odds(fit_.recipe.sharpness, loudness, state.loudest.ofClass) : 0};
+      pass_.sharesOf(pair) = {odds(fit_.recipe.sharpness, loudness, state.loudest.ofAll),
+                              inClass ? odds(fit_.recipe.sharpness, loudness, state.loudest.ofClass) : 0};
     });
     __syncthreads();
     forEachInBlock(pass_.batch, [&](u32 sample) {
       const Shares sums =
-          foldNeurons(sample, [&](float sum, Pair pair, auto share) { return sum + sharesOf(pair).*share; });
+          foldNeurons(sample, [&](float sum, Pair pair, auto share) { return sum + pass_.sharesOf(pair).*share; });
       pass_.state(sample).scale = {1 / sums.ofAll, 1 / sums.ofClass};
     });
     __syncthreads();
     pass_.forEachPair([&](Pair pair) {
       const Shares scale = pass_.state(pair.sample).scale;
-      Shares& shares = sharesOf(pair);
+      Shares& shares = pass_.sharesOf(pair);
       shares = {shares.ofAll * scale.ofAll, shares.ofClass * scale.ofClass};
       const float blame = shares.blame();
-      if (blame != 0) atomicOr(blamed(pair.neuron) + pair.sample / kGroup, 1U << pair.sample % kGroup);
+      if (blame != 0) atomicOr(pass_.blamed(pair.neuron) + pair.sample / kGroup, 1U << pair.sample % kGroup);
       if (fit_.recipe.evolves) return;
       const auto response = pass_.responsesOf(pair);
       for (u32 q = 0; q < fit_.model.frequencyCount; ++q) {
@@ -126,7 +119,7 @@ class BlockTrainer {
       ComplexQuad sums{};
       for (u32 group = 0; group < groups; ++group) {
         u32 bits = 0;
-        for (u32 j = 0; j < kQuad; ++j) bits |= blamed(quad * kQuad + j)[group];
+        for (u32 j = 0; j < kQuad; ++j) bits |= pass_.blamed(quad * kQuad + j)[group];
         for (; bits != 0; bits &= bits - 1) {
           const u32 sample = group * kGroup + __ffs(static_cast<int>(bits)) - 1;
           addProducts(sums, fired[sample], responses[sample]);
@@ -144,77 +137,6 @@ class BlockTrainer {
       linkGradients<float>(
           fit_.model, pass_.delaysOf(neuron, input), [&](u32 q) { return pulls[q * stride]; },
           [&](u32 link, float slope) { moveDelay(fit_, constants, shape_.delayIndex(neuron, input, link), slope); });
-    });
-  }
-
-  __device__ void turnLinks(const StepConstants& constants) const {
-    const u32 inNeuron = shape_.inputs * shape_.links;
-    forEachInBlock(shape_.delays(), [&](u32 place) {
-      const u32 neuron = place / inNeuron;
-      const u32 within = place % inNeuron;
-      const u32 index = shape_.delayIndex(neuron, within / shape_.links, within % shape_.links);
-      pass_.template array<u16>(kMutations)[place] = static_cast<u16>(mutationBits(constants, index));
-      Phasor<float> phasor(fit_.model.delays[index] * fit_.model.tick);
-      for (u32 q = 0; q < fit_.model.frequencyCount; ++q) links(neuron, q)[within] = phasor.next();
-    });
-  }
-
-  __device__ Complex<float>* links(u32 neuron, u32 q) const {
-    return pass_.template array<Complex<float>>(kLinks) +
-           (Index{neuron} * fit_.model.frequencyCount + q) * shape_.inputs * shape_.links;
-  }
-
-  // The loudness of one pair of a neuron's mutants, for four samples.
-  __device__ Quad<MutantPair<float>> hearMutants(u32 neuron, u32 pair, const Quad<u32>& samples) const {
-    const u32 linkCount = shape_.links;
-    Quad<MutantPair<float>> mutants;
-    for (u32 q = 0; q < fit_.model.frequencyCount; ++q) {
-      const Complex<float>* link = links(neuron, q);
-      const u16* bits = pass_.template array<u16>(kMutations) + neuron * shape_.inputs * linkCount;
-      const Complex<float>* fired = pass_.inputs(q, 0);
-      ComplexQuad sums{};
-      for (u32 i = shape_.inputs; i > 0; --i, fired += sampleStride(pass_.batch)) {
-        Complex<float> bundle{};
-        for (u32 k = 0; k < linkCount; ++k) bundle = scaledPlus(mutationSign(*bits++, pair), *link++, bundle);
-        addProducts(sums, bundle,
-                    {fired[samples.of[0]], fired[samples.of[1]], fired[samples.of[2]], fired[samples.of[3]]});
-      }
-      for (u32 s = 0; s < kQuad; ++s) {
-        mutants.of[s].add(fit_.model.frequencies[q], pass_.response({neuron, samples.of[s]}, q), sums.of[s]);
-      }
-    }
-    return mutants;
-  }
-
-  // A thread takes one pair of one neuron's mutants.
-  __device__ void tryMutants() const {
-    forEachInBlock(shape_.neurons() * kMutantPairs, [&](u32 index) {
-      const u32 neuron = index / kMutantPairs;
-      float difference = 0;
-      for (u32 first = 0; first < pass_.batch; first += kGroup) {
-        for (u32 bits = blamed(neuron)[first / kGroup]; bits != 0;) {
-          const u32 count = __popc(bits);
-          Quad<u32> samples{};
-          for (u32 s = 0; s < kQuad; ++s, bits &= bits - 1) {
-            samples.of[s] = bits == 0 ? 0 : first + __ffs(static_cast<int>(bits)) - 1;
-          }
-          const Quad<MutantPair<float>> mutants = hearMutants(neuron, index % kMutantPairs, samples);
-          for (u32 s = 0; s < kQuad; ++s) {
-            const Pair pair{neuron, samples.of[s]};
-            if (s < count) {
-              difference += lossDifference(fit_.recipe.sharpness, loudnessOf(pair), sharesOf(pair), mutants.of[s]);
-            }
-          }
-        }
-      }
-      differences(0)[index] = difference;
-    });
-  }
-
-  __device__ void followMutants(const StepConstants& constants) const {
-    forEachInBlock(shape_.delays(), [&](u32 index) {
-      const u32 neuron = index % shape_.bundles() / shape_.inputs;
-      moveDelay(fit_, constants, index, estimatedGradient(mutationBits(constants, index), differences(neuron)));
     });
   }
 
