@@ -7,6 +7,7 @@ Each table is a CSV file with numeric features and, last, a column `label`.
 import argparse
 import json
 import subprocess
+import sys
 import tempfile
 import time
 import warnings
@@ -18,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 BENCH = Path(__file__).resolve().parent
+sys.path.append(str(BENCH / "peers"))
 FOLDS = 5
 Summary = dict[str, Any]
 Part = tuple[NDArray[np.float64], NDArray[np.int64]]
@@ -81,7 +83,7 @@ def places(values: NDArray[np.float64], training: NDArray[np.float64]) -> NDArra
 
 def pytorch(table: Path, compiled: bool) -> Result:
     import torch
-    from peers import torch_drn
+    import torch_drn
 
     def fit_and_predict(training: Part, held_out: NDArray[np.float64]) -> tuple[float, Any]:
         values, labels = training
@@ -166,7 +168,7 @@ def scale(ranvier: Path, _: list[Path]) -> None:
 def batch(ranvier: Path, tables: list[Path]) -> None:
     """1,000 models on a GPU."""
     import torch
-    from peers import torch_drn
+    import torch_drn
 
     print_heading("table", "ranvier", "compiled PyTorch", "ratio")
     for table in tables:

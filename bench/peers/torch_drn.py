@@ -1,4 +1,4 @@
-"""The recipe's Delayed Response Network in PyTorch, many models at once, on the frequencies that ranvier trains with."""
+"""The recipe's Delayed Response Network in PyTorch, many models at once, on ranvier's frequencies."""
 
 import math
 import time

@@ -31,14 +31,16 @@ double squaredError(const Data& data, std::span<const u32> rows, const Predictio
   return sum;
 }
 
-Settings onInnerFolds(Settings settings) {
-  settings.steps = std::min(*settings.steps, kMostInnerSteps);
+FullSettings onInnerFolds(FullSettings settings) {
+  settings.steps = std::min(settings.steps, kMostInnerSteps);
   return settings;
 }
 
 // Puts the best first. Where held-out rows cannot be told from the others, as in parity, the inner folds say nothing.
-Settings winner(const Settings& recipe, std::span<Candidate> candidates, u64 classes) {
-  std::ranges::stable_sort(candidates, {}, &Candidate::loss);
+FullSettings winner(const FullSettings& recipe, std::span<Candidate> candidates, u64 classes) {
+  std::ranges::sort(candidates, {}, [](const Candidate& each) {
+    return std::tuple(each.loss, each.settings.spread, each.settings.sharpness, each.settings.dropout);
+  });
   const bool beatsChance = !candidates.empty() && candidates[0].accuracy * static_cast<double>(classes) > 1;
   return beatsChance ? candidates[0].settings : recipe;
 }
@@ -73,7 +75,7 @@ Batch::Batch(const Data& data, std::span<const Job> jobs) : data_(data) {
     workload_.add(data, {plan.candidates[0], &rows.all, 0}, job.settings.members);
     if (plan.candidates.size() == 1) continue;
     if (rows.folds.empty()) addInnerFolds(rows);
-    for (const Settings& candidate : plan.candidates) {
+    for (const FullSettings& candidate : plan.candidates) {
       workload_.add(data, {onInnerFolds(candidate), &rows.all, 0}, rows.folds.size());
     }
   }
@@ -109,7 +111,7 @@ std::vector<std::vector<Candidate>> Batch::tryCandidates(Session& session) const
     double heldOut = 0;
     for (const InnerFold& fold : rows->folds) heldOut += static_cast<double>(fold.heldOut.size());
     results[job].reserve(candidates.size());
-    for (const Settings& settings : candidates) {
+    for (const FullSettings& settings : candidates) {
       Candidate& candidate = results[job].emplace_back(Candidate{settings});
       for (u32 fold = 0; fold < rows->folds.size(); ++fold) {
         trials.push_back({&candidate, &rows->folds[fold], 1 / heldOut});
@@ -122,7 +124,7 @@ std::vector<std::vector<Candidate>> Batch::tryCandidates(Session& session) const
   std::vector<Exam> exams;
   for (u64 i = 0; i < models.size(); ++i) {
     classifiers[i].members.push_back(std::move(models[i]));
-    classifiers[i].sharpness = *fits[i].settings.sharpness;
+    classifiers[i].sharpness = fits[i].settings.sharpness;
     exams.push_back({&classifiers[i], trials[i].fold->heldOut});
   }
   predictEach(session, exams, Readout::kIntegrated, [&](u64 i, const Prediction& prediction) {
@@ -138,8 +140,8 @@ std::vector<Trained> Batch::train(Session& session) const {
   std::vector<Trained> results;
   std::vector<FitPlan> fits;
   for (u64 job = 0; job < plans_.size(); ++job) {
-    const Settings settings = winner(plans_[job].candidates[0], candidates[job], data_.classes.size());
-    results.push_back({{{}, *settings.sharpness, settings.members == 1}, settings, std::move(candidates[job])});
+    const FullSettings settings = winner(plans_[job].candidates[0], candidates[job], data_.classes.size());
+    results.push_back({{{}, settings.sharpness, settings.members == 1}, settings, std::move(candidates[job])});
     for (u32 member = 0; member < settings.members; ++member) {
       fits.push_back({settings, &plans_[job].rows->all, member});
     }

@@ -38,7 +38,7 @@ class Batch {
 
   struct Plan {
     const Rows* rows;
-    std::vector<Settings> candidates;
+    std::vector<FullSettings> candidates;
   };
 
   Rows& rowsOf(const Job& job);

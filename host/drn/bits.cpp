@@ -25,8 +25,8 @@ constexpr u32 kMostLinks = 1 << 16;
 u32 checkedLinkCount(std::span<const u32> layers) {
   requireWithin("the number of layers", static_cast<double>(layers.size()), 2, 64);
   for (const u32 size : layers) requireWithin("a layer's size", size, 1, kMostLinks);
-  const double links =
-      std::inner_product(layers.begin() + 1, layers.end(), layers.begin(), 0.0, std::plus(), std::multiplies<double>());
+  double links = 0;
+  for (u64 layer = 1; layer < layers.size(); ++layer) links += static_cast<double>(layers[layer - 1]) * layers[layer];
   requireWithin("the number of links", links, 1, kMostLinks);
   return static_cast<u32>(links);
 }

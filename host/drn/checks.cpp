@@ -84,14 +84,14 @@ void checkLabelled(const Data& data) {
   checkNames(data.features, data.classes);
 }
 
-void check(const Settings& settings, const Data& data) {
+void check(const FullSettings& settings, const Data& data) {
   using kernels::drn::kGroup;
-  checkTimes(settings.width, *settings.offset, *settings.spread, *settings.maxDelay);
+  checkTimes(settings.width, settings.offset, settings.spread, settings.maxDelay);
   checkedDelayCount(data.features.size(), data.classes.size(), settings.neurons, settings.links);
-  requireWithin("sharpness", *settings.sharpness, 1 / kMostSharpness, kMostSharpness);
-  requireWithin("dropout", *settings.dropout, 0, 0.9);
-  requireWithin("steps", *settings.steps, 1, 1e9);
-  requireWithin("rate", *settings.rate, 0, 100 * settings.width);
+  requireWithin("sharpness", settings.sharpness, 1 / kMostSharpness, kMostSharpness);
+  requireWithin("dropout", settings.dropout, 0, 0.9);
+  requireWithin("steps", settings.steps, 1, 1e9);
+  requireWithin("rate", settings.rate, 0, 100 * settings.width);
   requireWithin("members", settings.members, 1, kMostMembers);
   requireWithin("batch", settings.batch, kGroup, 1024);
   require(settings.batch % kGroup == 0,

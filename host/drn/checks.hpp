@@ -16,8 +16,7 @@ void requireWithin(std::string_view name, double value, double least, double mos
 void checkValues(const Data& data);
 void checkLabelled(const Data& data);
 
-// Nothing in the settings may be left open.
-void check(const Settings& settings, const Data& data);
+void check(const FullSettings& settings, const Data& data);
 
 void check(const Model& model);
 void check(const Classifier& classifier);

@@ -32,19 +32,19 @@ void transpose(const float* from, u64 rows, u64 columns, float* to) {
   }
 }
 
-kernels::drn::Recipe recipeOf(const Settings& settings, u32 stream) {
+kernels::drn::Recipe recipeOf(const FullSettings& settings, u32 stream) {
   using namespace kernels::drn;
   const bool evolves = settings.method == Method::kEvolve;
-  const double scale = evolves ? 1 / (2 * kMutation * settings.width * kMutantPairs) : *settings.sharpness;
+  const double scale = evolves ? 1 / (2 * kMutation * settings.width * kMutantPairs) : settings.sharpness;
   return {.evolves = evolves,
-          .steps = *settings.steps,
+          .steps = settings.steps,
           .batch = settings.batch,
-          .rate = static_cast<float>(*settings.rate),
-          .sharpness = static_cast<float>(*settings.sharpness),
-          .maxDelay = static_cast<float>(*settings.maxDelay),
+          .rate = static_cast<float>(settings.rate),
+          .sharpness = static_cast<float>(settings.sharpness),
+          .maxDelay = static_cast<float>(settings.maxDelay),
           .gradientScale = static_cast<float>(scale / settings.batch),
-          .dropBelow = static_cast<u32>(*settings.dropout * 0x1p32),
-          .keptGain = static_cast<float>(1 / (1 - *settings.dropout)),
+          .dropBelow = static_cast<u32>(settings.dropout * 0x1p32),
+          .keptGain = static_cast<float>(1 / (1 - settings.dropout)),
           .seed = settings.seed,
           .stream = stream};
 }
@@ -85,10 +85,9 @@ PackedModel::PackedModel(const Model& model, Readout readout)
 PackedFit::PackedFit(const Data& data, const FitPlan& plan)
     : data_(&data),
       plan_(plan),
-      spectrum_(spectrumFor({plan.settings.width, *plan.settings.offset},
-                            *plan.settings.spread + *plan.settings.maxDelay, linksOfNeuron(data, plan.settings.links),
-                            Precision::kTraining)),
-      view_{viewOf(shapeOf(data, plan.settings.neurons, plan.settings.links), spectrum_, *plan.settings.spread,
+      spectrum_(spectrumFor({plan.settings.width, plan.settings.offset}, plan.settings.spread + plan.settings.maxDelay,
+                            linksOfNeuron(data, plan.settings.links), Precision::kTraining)),
+      view_{viewOf(shapeOf(data, plan.settings.neurons, plan.settings.links), spectrum_, plan.settings.spread,
                    *plan.subset),
             recipeOf(plan.settings, plan.stream), plan.subset->rows.data(),
             static_cast<u32>(plan.subset->rows.size())} {}
@@ -104,16 +103,16 @@ void PackedFit::allocate() {
 }
 
 Model PackedFit::takeModel() {
-  const Settings& settings = plan_.settings;
+  const FullSettings& settings = plan_.settings;
   const Shape& shape = view_.model.shape;
   Model model{data_->features,
               plan_.subset->low,
               plan_.subset->high,
               data_->classes,
               settings.width,
-              *settings.offset,
-              *settings.spread,
-              *settings.maxDelay,
+              settings.offset,
+              settings.spread,
+              settings.maxDelay,
               settings.neurons,
               settings.links,
               std::vector<float>(shape.delays())};

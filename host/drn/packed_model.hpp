@@ -34,9 +34,9 @@ class PackedModel {
   kernels::drn::Classifier view_;
 };
 
-// One model to train. Nothing in its settings is left open, and its stream sets it apart from others with their seed.
+// One model to train. Its stream sets it apart from others with their seed.
 struct FitPlan {
-  Settings settings;
+  FullSettings settings;
   const Subset* subset;
   std::uint32_t stream;
 };

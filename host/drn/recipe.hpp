@@ -5,8 +5,8 @@
 
 namespace ranvier::drn {
 
-// The settings to choose from for so many rows of the data, checked and with nothing left open. The first follows the
-// recipe, and is the only one if there is nothing to tune.
-std::vector<Settings> candidatesFor(const Settings& given, const Data& data, std::size_t rows);
+// The settings to choose from for so many rows of the data, checked. The first follows the recipe, and is the only one
+// if there is nothing to tune.
+std::vector<FullSettings> candidatesFor(const Settings& given, const Data& data, std::size_t rows);
 
 }  // namespace ranvier::drn

@@ -38,10 +38,10 @@ bool gpuShouldWin(const Workload& workload, u32 threads) {
 }  // namespace
 
 void Workload::add(const Data& data, const FitPlan& plan, u64 count) {
-  const double each = stepCost(PackedFit(data, plan).view()) * *plan.settings.steps;
+  const double each = stepCost(PackedFit(data, plan).view()) * plan.settings.steps;
   cost += each * static_cast<double>(count);
   longest = std::max(longest, each);
-  steps += static_cast<double>(count * *plan.settings.steps);
+  steps += static_cast<double>(count * plan.settings.steps);
   tasks += count;
 }
 
@@ -112,7 +112,7 @@ std::vector<Model> Session::fit(std::span<const FitPlan> plans) {
     fits.push_back(fit.view());
   }
   // With the longest first, all workers finish at about the same time.
-  std::ranges::stable_sort(fits, std::greater(), [](const Fit& fit) { return stepCost(fit) * fit.recipe.steps; });
+  std::ranges::sort(fits, std::greater(), [](const Fit& fit) { return stepCost(fit) * fit.recipe.steps; });
   if (!fits.empty()) trainWatched(fits);
   fits_ += fits.size();
   std::vector<Model> models(packed.size());

@@ -121,8 +121,8 @@ TEST(DrnSeed, GivesTheDelaysThatItAlwaysGave) {
     const Settings settings{.method = method, .neurons = 1, .links = 1, .dropout = 0.1, .steps = 50, .members = 1};
     return fmt::to_string(fmt::join(train(parity(2), settings).classifier.members[0].delays, " "));
   };
-  EXPECT_EQ(delaysBy(Method::kGradient), "GRADIENT");
-  EXPECT_EQ(delaysBy(Method::kEvolve), "EVOLVE");
+  EXPECT_EQ(delaysBy(Method::kGradient), "8.60919 8.496735 2.643816 10.32696 7.9603424 11.956089");
+  EXPECT_EQ(delaysBy(Method::kEvolve), "8.458481 8.665154 2.9779844 10.462725 8.06711 11.999912");
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "common/drn_backend.hpp"
 #include "drn/examples.hpp"
 #include "drn/packed_model.hpp"
+#include "drn/recipe.hpp"
 #include "support/devices.hpp"
 
 namespace ranvier::drn::test {
@@ -107,7 +108,8 @@ TEST(DrnResponses, SquaredAndSummedOverTicksAreTheEnergies) {
 class DrnStep : public testing::Test {
  protected:
   void step(Method method, Precision precision) {
-    const Settings settings{method, 2, 2, 1, 1, 12, 6, kSharpness, 0, false, 1, 0};
+    const Settings given{.method = method, .neurons = 2, .links = 2, .sharpness = kSharpness, .steps = 1, .rate = 0};
+    const FullSettings settings = candidatesFor(given, data_, 32)[0];
     PackedFit packed(data_, {settings, &subset_, 0});
     packed.allocate();
     fit_ = packed.view();

@@ -60,7 +60,7 @@ TEST(DrnTuning, TriesOnlyWhatIsLeftOpenAndTrainsTheBest) {
     EXPECT_EQ(candidate.settings.sharpness, 3);
     EXPECT_GE(candidate.loss, trained.candidates[0].loss);
   }
-  EXPECT_EQ(std::ranges::count(trained.classifier.members, *trained.settings.spread, &Model::spread), 8);
+  EXPECT_EQ(std::ranges::count(trained.classifier.members, trained.settings.spread, &Model::spread), 8);
   EXPECT_EQ(trained.settings.spread, trained.candidates[0].settings.spread);
   EXPECT_FALSE(trained.classifier.plain);
   EXPECT_NE(trained.classifier.members[0].delays, trained.classifier.members[7].delays);

@@ -13,19 +13,19 @@ using kernels::u64;
 
 std::string_view nameOf(Method method) { return method == Method::kEvolve ? "evolve" : "gradient"; }
 
-nlohmann::ordered_json toJson(const Settings& settings) {
+nlohmann::ordered_json toJson(const FullSettings& settings) {
   return {{"method", nameOf(settings.method)},
           {"members", settings.members},
           {"neurons", settings.neurons},
           {"links", settings.links},
-          {"max_delay", *settings.maxDelay},
-          {"spread", *settings.spread},
-          {"sharpness", *settings.sharpness},
-          {"dropout", *settings.dropout},
+          {"max_delay", settings.maxDelay},
+          {"spread", settings.spread},
+          {"sharpness", settings.sharpness},
+          {"dropout", settings.dropout},
           {"width", settings.width},
-          {"offset", *settings.offset},
-          {"steps", *settings.steps},
-          {"rate", *settings.rate},
+          {"offset", settings.offset},
+          {"steps", settings.steps},
+          {"rate", settings.rate},
           {"batch", settings.batch}};
 }
 
@@ -33,8 +33,8 @@ void writeCandidates(const std::filesystem::path& path, std::span<const Candidat
   OutputFile file(path);
   file.write("spread,sharpness,dropout,accuracy,loss\n");
   for (const auto& [settings, accuracy, loss] : candidates) {
-    file.write(fmt::format("{},{},{},{:.6f},{:.6f}\n", *settings.spread, *settings.sharpness, *settings.dropout,
-                           accuracy, loss));
+    file.write(
+        fmt::format("{},{},{},{:.6f},{:.6f}\n", settings.spread, settings.sharpness, settings.dropout, accuracy, loss));
   }
   file.close();
 }
@@ -94,8 +94,8 @@ Report trainToFolder(const DataFile& file, const Settings& settings, const Folde
       "model",
       fmt::format("{} of {} delays, by {}", classifier.plain ? "one network" : counted(chosen.members, "network"),
                   classifier.members[0].delays.size(), chosen.method == Method::kEvolve ? "evolution" : "gradient"));
-  results.say("settings", fmt::format("spread {:.4g}, sharpness {:g}, dropout {:g}, {}", *chosen.spread,
-                                      *chosen.sharpness, *chosen.dropout, counted(*chosen.steps, "step")));
+  results.say("settings", fmt::format("spread {:.4g}, sharpness {:g}, dropout {:g}, {}", chosen.spread,
+                                      chosen.sharpness, chosen.dropout, counted(chosen.steps, "step")));
   results["settings"] = toJson(chosen);
   if (!candidates.empty()) {
     writeCandidates(results.draft("candidates.csv"), candidates);

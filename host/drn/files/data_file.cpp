@@ -119,6 +119,17 @@ void readRows(Table& table, std::span<const u64> features, std::optional<u64> la
   if (data.values.empty()) table.fail("there are no rows under the header");
 }
 
+// A column of names or notes is the likeliest fault, and has a remedy of its own.
+void refuseTextColumns(Table& table, std::span<const u64> features) {
+  if (!table.next()) return;
+  for (const u64 column : features) {
+    if (table.cell(column).empty() || table.holdsNumber(column)) continue;
+    table.fail(fmt::format("{} in column {} is not a finite number; if that column is no feature, name it in --ignore",
+                           inQuotes(table.cell(column)), inQuotes(table.headings()[column])));
+  }
+  table.rewind();
+}
+
 void sortClasses(Data& data) {
   std::vector<std::pair<double, std::string>> sorted;
   bool allNumbers = true;
@@ -161,7 +172,9 @@ Data readData(const DataFile& file) {
   }
   if (data.features.empty()) table.fail("the header row has no column that could be a feature");
   const u64 header = table.line();
-  readRows(table, columns.find(data.features), others[0], data);
+  const std::vector<u64> features = columns.find(data.features);
+  refuseTextColumns(table, features);
+  readRows(table, features, others[0], data);
   if (data.classes.size() < 2) {
     throw InputError(table.file(), header + 1,
                      fmt::format("column {} has the single class {} in this row and all others, but training needs two",

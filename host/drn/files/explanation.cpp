@@ -48,7 +48,7 @@ u32 surestMember(const Classifier& classifier, const Data& row, u32 predicted, R
 std::vector<u64> largestFirst(std::span<const double> values) {
   std::vector<u64> order(values.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](u64 index) { return values[index]; });
+  std::ranges::sort(order, {}, [&](u64 index) { return std::pair(-values[index], index); });
   return order;
 }
 

@@ -48,6 +48,24 @@ struct Settings {
   std::uint64_t seed = 1;
 };
 
+// Settings with nothing left open.
+struct FullSettings {
+  Method method;
+  std::uint32_t neurons;
+  std::uint32_t links;
+  double width;
+  double offset;
+  double maxDelay;
+  double spread;
+  double sharpness;
+  double dropout;
+  std::uint32_t steps;
+  double rate;
+  std::uint32_t batch;
+  std::uint32_t members;
+  std::uint64_t seed;
+};
+
 // One network. Nothing in it is fitted but the delays, and the training range of each feature.
 struct Model {
   std::vector<std::string> features{};
@@ -97,14 +115,14 @@ struct Options {
 
 // Settings that were tried, with their results on the inner folds.
 struct Candidate {
-  Settings settings;
+  FullSettings settings;
   double accuracy = 0;
   double loss = 0;  // Brier's score
 };
 
 struct Trained {
   Classifier classifier;
-  Settings settings;                  // with nothing left open
+  FullSettings settings{};
   std::vector<Candidate> candidates;  // from the least loss up
 };
 
@@ -141,7 +159,7 @@ std::vector<std::uint32_t> stratifiedFolds(std::span<const std::uint32_t> labels
 struct Validation {
   Prediction prediction;  // of each row, by a classifier that was trained without its fold
   double accuracy = 0;
-  std::vector<Settings> settings;  // that were chosen in each fold
+  std::vector<FullSettings> settings;  // that were chosen in each fold
 };
 
 // Cross-validates each of the settings, all in one batch. Tuning sees only the rows that a classifier is trained on.

@@ -22,7 +22,10 @@ __global__ void __launch_bounds__(kMostThreads, 1)
   __shared__ alignas(Fit) u8 storage[sizeof(Fit)];  // NOLINT(modernize-avoid-c-arrays)
   Fit& fit = *reinterpret_cast<Fit*>(storage);
   while (true) {
-    if (threadIdx.x == 0 && (task = atomicAdd(taken, 1)) < count) fit = fits[task];
+    if (threadIdx.x == 0) {
+      task = atomicAdd(taken, 1);
+      if (task < count) fit = fits[task];
+    }
     __syncthreads();
     if (task >= count) return;
     const u32 last = min(until, fit.recipe.steps);

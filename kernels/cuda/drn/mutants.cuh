@@ -97,7 +97,7 @@ struct BlockMutants {
     const Complex<float>* parents = &pass.response({neuron, 0}, 0);
     const u32 stride = sampleStride(pass.batch);
     std::array<MutantPair<float>, kCount> mutants;
-    for (u32 q = 0; q < fit.model.frequencyCount; ++q, parents += kQuad * stride) {
+    for (u32 q = 0; q < fit.model.frequencyCount; ++q, parents += u64{kQuad} * stride) {
       const u16* bits = mutations(neuron);
       std::array<Complex<float>, kCount> sums{};
 #pragma unroll 1
