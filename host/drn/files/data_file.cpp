@@ -1,10 +1,9 @@
 // Reads features and labels from a table.
-#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <numeric>
 #include <set>
 
@@ -84,11 +83,7 @@ class Columns {
 
 // Names go into model.json.
 std::string utf8Name(const Table& table, std::string_view name) {
-  try {
-    std::ignore = nlohmann::json(name).dump();
-  } catch (const nlohmann::json::type_error&) {
-    table.fail(fmt::format("{} is not UTF-8 text; save the file as UTF-8", inQuotes(name)));
-  }
+  if (!isUtf8(name)) table.fail(fmt::format("{} is not UTF-8 text; save the file as UTF-8", inQuotes(name)));
   return std::string(name);
 }
 
@@ -131,14 +126,12 @@ void refuseTextColumns(Table& table, std::span<const u64> features) {
 }
 
 void sortClasses(Data& data) {
+  const bool allNumbers =
+      std::ranges::all_of(data.classes, [](const auto& name) { return parseNumber(name).has_value(); });
   std::vector<std::pair<double, std::string>> sorted;
-  bool allNumbers = true;
-  for (const std::string& name : data.classes) {
-    double& value = sorted.emplace_back(0, name).first;
-    const auto [end, error] = fast_float::from_chars(name.data(), name.data() + name.size(), value);
-    allNumbers = allNumbers && error == std::errc() && end == name.data() + name.size() && std::isfinite(value);
-  }
-  for (auto& [value, name] : sorted) value = allNumbers ? value : 0;
+  sorted.reserve(data.classes.size());
+  for (const std::string& name : data.classes)
+    sorted.emplace_back(allNumbers ? parseNumber(name).value_or(0) : 0, name);
   std::vector<u32> order(sorted.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](u32 index) { return sorted[index]; });
