@@ -6,7 +6,7 @@
 
 #include "ranvier/drn.hpp"
 #include "ranvier/drn_bits.hpp"
-#include "ranvier/files.hpp"
+#include "ranvier/output.hpp"
 
 namespace ranvier::drn {
 
