@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "cli/commands.hpp"
+#include "cli/import_options.hpp"
 #include "ranvier/bench.hpp"
 
 namespace ranvier::cli {
@@ -12,15 +12,23 @@ struct Arguments {
   std::vector<std::string> workloads{"cuba", "coba", "brunel", "brunel_stdp", "microcircuit10", "hebbian-open"};
   std::optional<double> duration;
   std::optional<std::uint32_t> size;
+  ImportOptions import;
+  std::vector<CLI::Option*> importFlags;
   CommonOptions common;
 };
 
-void bench(const Arguments& arguments) {
-  std::vector<Network> networks;
+void bench(Arguments& arguments) {
+  applyCommonOptions(arguments.import, arguments.common);
+  std::vector<Benchmark> benchmarks;
+  std::string drives;
   for (const std::string& name : arguments.workloads) {
-    Network& network = networks.emplace_back(readWorkload(name));
+    auto& [network, drive] = benchmarks.emplace_back(readBenchmark(name, arguments.import));
+    if (!drive.empty()) drives += fmt::format("{} is driven by {}.\n", name, drive);
     applyOverrides(network, arguments.common, arguments.duration);
     if (arguments.size) resize(network, *arguments.size);
+  }
+  for (const CLI::Option* flag : arguments.importFlags) {
+    if (drives.empty() && !flag->empty()) throw InputError(flag->get_name() + " is for connectomes, and none is named");
   }
   bool first = true;
   const auto printRow = [&](const Timing& timing) {
@@ -37,24 +45,25 @@ void bench(const Arguments& arguments) {
     std::fflush(stdout);
   };
   const auto folder =
-      benchmarkToFolder(std::move(networks), {arguments.common.simulation, arguments.common.output, printRow});
-  fmt::print("Each population's rate is in {}\n", (folder / "summary.json").string());
+      benchmarkToFolder(std::move(benchmarks), {arguments.common.simulation, arguments.common.output, printRow});
+  fmt::print("{}Each population's rate is in {}\n", drives, (folder / "summary.json").string());
 }
 
 }  // namespace
 
 void addBenchCommand(CLI::App& app) {
   const auto arguments = std::make_shared<Arguments>();
-  CLI::App& command = *app.add_subcommand("bench", "Time standard workloads or model files");
+  CLI::App& command = *app.add_subcommand("bench", "Time standard workloads, model files or connectomes");
   command
       .add_option("workloads", arguments->workloads,
-                  fmt::format("Model files, or any of: {}", fmt::join(workloadNames(), ", ")))
+                  fmt::format("Model files, files that import reads, or any of: {}", fmt::join(workloadNames(), ", ")))
       ->type_name("NAME");
   addDurationOption(command, arguments->duration);
   command.add_option("--size", arguments->size, "Neurons in all, with the same in-degrees")
       ->type_name("N")
       ->check(countUpTo(1 << 30));
   addCommonOptions(command, arguments->common);
+  arguments->importFlags = addImportOptions(command, arguments->import);
   command.callback([arguments] { bench(*arguments); });
 }
 

@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include <cerrno>
+#include <clocale>
 #include <cstring>
 #include <optional>
 #include <utility>
@@ -42,6 +43,21 @@ void refuseBomb(const std::string& name, std::uint64_t unpacked, std::uint64_t p
                   mostUnpacked(packed) / 1'000'000));
 }
 
+// libarchive gives names in the encoding of the thread's locale.
+class Utf8Locale {
+ public:
+  Utf8Locale() {
+    static auto* const utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    earlier_ = uselocale(utf8);
+  }
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale() { uselocale(earlier_); }
+
+ private:
+  locale_t earlier_;
+};
+
 class MemberWalk {
  public:
   explicit MemberWalk(const std::filesystem::path& file) : file_(file.string()) {
@@ -56,14 +72,15 @@ class MemberWalk {
   std::optional<std::string> nextFile() {
     while (true) {
       archive_entry* entry = nullptr;
+      const Utf8Locale locale;
       const int status = archive_read_next_header(reader.get(), &entry);
       if (status == ARCHIVE_EOF) return std::nullopt;
-      if (status < ARCHIVE_WARN) fail();
+      // A name that is not UTF-8 is missing, and is the one warning that does no harm.
+      const char* name = status < ARCHIVE_WARN ? "" : archive_entry_pathname(entry);
+      if (status < ARCHIVE_OK && name != nullptr) fail();
       if (++members_ > kMostMembers) throw InputError(file_, 0, fmt::format("has over {} members", kMostMembers));
       refuseBomb(file_, claimed_ += static_cast<std::uint64_t>(archive_entry_size(entry)), packed);
       if (archive_entry_filetype(entry) != AE_IFREG) continue;
-      // libarchive gives no name that it cannot convert to the C locale.
-      const char* name = archive_entry_pathname(entry);
       return name != nullptr ? name : fmt::format("member {}", members_);
     }
   }

@@ -147,7 +147,7 @@ RowReader::Split RowReader::split() {
   }
 }
 
-bool RowReader::read(bool strict) {
+bool RowReader::read(bool strict, char comment) {
   if (position_ == complete_ && !ended_) load(strict);
   if (position_ == complete_) return false;
   line_ = nextLine_;
@@ -157,7 +157,7 @@ bool RowReader::read(bool strict) {
     load(strict);
   }
   if (result == Split::kBroken) {
-    if (strict && text_[position_] != '#') {
+    if (strict && text_[position_] != comment) {
       throw InputError(file_, line_, "a quoted cell is not closed properly");
     }
     nextLine_ = line_;
@@ -174,8 +174,8 @@ bool RowReader::read(bool strict) {
   return true;
 }
 
-bool RowReader::next() { return read(true); }
+bool RowReader::next(char comment) { return read(true, comment); }
 
-bool RowReader::probe() { return read(false); }
+bool RowReader::probe() { return read(false, '#'); }
 
 }  // namespace ranvier

@@ -30,8 +30,8 @@ class RowReader {
   void setSeparator(char separator);
   char separator() const { return separator_; }
 
-  // False at the end of the file. Broken quotes are an error, except in a comment.
-  bool next();
+  // False at the end of the file. Broken quotes are an error, except in a row that begins with `comment`.
+  bool next(char comment = '#');
 
   // For trying out the top of a file: broken quotes give a row without cells, and the text stays in memory.
   bool probe();
@@ -52,7 +52,7 @@ class RowReader {
  private:
   enum class Split : std::uint8_t { kDone, kBroken, kNeedsText };
 
-  bool read(bool strict);
+  bool read(bool strict, char comment);
   void load(bool mayDrop);
   Split split();
   Split takeQuotedCell(const char*& at);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "io/csv.hpp"
@@ -33,6 +34,20 @@ bool couldBeThousands(std::string_view text) {
   const std::size_t first = text.find_first_of("0123456789");
   const std::size_t comma = text.find(',');
   return text[first] != '0' && comma > first && comma - first <= 3 && text.size() - comma == 4;
+}
+
+// Tests eight letters at once for a point or a comma, which differ in one bit.
+bool hasMark(std::string_view text) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  if (text.size() < sizeof kOnes) return std::ranges::any_of(text, [](char letter) { return (letter | 2) == '.'; });
+  std::uint64_t found = 0;
+  for (std::size_t first = 0; first < text.size(); first += sizeof kOnes) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &text[std::min(first, text.size() - sizeof word)], sizeof word);
+    word = (word | 2 * kOnes) ^ '.' * kOnes;
+    found |= (word - kOnes) & ~word;
+  }
+  return (found & 0x80 * kOnes) != 0;
 }
 
 // Most numbers in large tables are such as 3 or -12.
@@ -180,8 +195,13 @@ double Table::number(std::size_t column) {
 
 std::string_view Table::neuron(std::size_t column) {
   const std::string_view given = text(column);
-  const std::size_t mark = std::min(given.find('.'), given.find(','));
-  if (mark >= given.size() - 1) return given;
+  if (!hasMark(given)) return given;
+  const std::size_t mark = given.find_first_of(".,");
+  if (mark + 1 == given.size()) return given;
+  // Most such ids are as pandas writes them, 29.0.
+  if (double whole = 0; given.substr(mark) == ".0" && given[0] > '0' && parseSmallWhole(given.substr(0, mark), whole)) {
+    return given.substr(0, mark);
+  }
   const std::optional<double> value = parseWithMark(given, given[mark]);
   if (!value || *value != std::floor(*value) || (given[mark] == ',' && couldBeThousands(given))) return given;
   std::string& digits = wholeNumbers_.emplace_back(fmt::format("{:.0f}", *value));

@@ -76,17 +76,24 @@ double Timing::meanRate() const {
 }
 
 std::filesystem::path benchmarkToFolder(std::vector<Network> networks, const BenchOptions& options) {
+  std::vector<Benchmark> benchmarks;
+  benchmarks.reserve(networks.size());
+  for (Network& network : networks) benchmarks.push_back({std::move(network)});
+  return benchmarkToFolder(std::move(benchmarks), options);
+}
+
+std::filesystem::path benchmarkToFolder(std::vector<Benchmark> benchmarks, const BenchOptions& options) {
   std::vector<std::filesystem::path> inputs;
-  for (const Network& network : networks) {
+  for (const auto& [network, drive] : benchmarks) {
     durationOf(network);
     inputs.insert(inputs.end(), network.files.begin(), network.files.end());
   }
-  if (networks.empty()) throw InputError("there is nothing to time");
+  if (benchmarks.empty()) throw InputError("there is nothing to time");
   ResultFolder folder(options.output, "bench", {}, inputs);
   nlohmann::ordered_json rows;
   double seconds = 0;
   Device device = Device::kCpu;
-  for (Network& network : networks) {
+  for (auto& [network, drive] : benchmarks) {
     network.record = {.spikes = false};
     Simulation simulation(network, options.simulation);
     simulation.run(durationOf(network));
@@ -98,10 +105,11 @@ std::filesystem::path benchmarkToFolder(std::vector<Network> networks, const Ben
     row.update({{"run_seconds", timing.statistics.runSeconds},
                 {"events_per_second", timing.eventsInSecond()},
                 {"bytes_per_synapse", timing.bytesForSynapse()}});
+    if (!drive.empty()) row["drive"] = drive;
     seconds += timing.statistics.runSeconds;
     device = simulation.device();
   }
-  return folder.finish(device, networks.front().seed, seconds, {{"workloads", rows}});
+  return folder.finish(device, benchmarks.front().network.seed, seconds, {{"workloads", rows}});
 }
 
 }  // namespace ranvier

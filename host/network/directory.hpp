@@ -1,10 +1,10 @@
 // Finds populations and neurons by name, and numbers the neurons through.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "network/place.hpp"
@@ -13,11 +13,6 @@ namespace ranvier {
 
 inline constexpr kernels::u32 kMostNeurons = 1U << 30;
 
-struct TextHash {
-  using is_transparent = void;
-  std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
-};
-
 // Numbers texts in the order in which they first come.
 class NameIndex {
  public:
@@ -25,9 +20,23 @@ class NameIndex {
   std::pair<kernels::u32, bool> add(std::string_view name);
   std::optional<kernels::u32> find(std::string_view name) const;
   const std::vector<std::string>& names() const { return names_; }
+  void reserve(std::size_t names);
 
  private:
-  std::unordered_map<std::string, kernels::u32, TextHash, std::equal_to<>> numbers_;
+  static constexpr kernels::u32 kFree = UINT32_MAX;
+
+  // A name of up to 24 bytes stands in its slot, so finding it takes one access to memory.
+  struct alignas(32) Slot {
+    std::array<kernels::u64, 3> words{};
+    kernels::u32 size = 0;
+    kernels::u32 number = kFree;
+  };
+
+  static Slot keyOf(std::string_view name);
+  std::size_t placeFor(const Slot& key, std::string_view name) const;
+  void spreadOver(std::size_t slots);
+
+  std::vector<Slot> slots_;
   std::vector<std::string> names_;
 };
 

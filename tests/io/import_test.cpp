@@ -4,8 +4,9 @@
 
 #include <random>
 
+#include "import/wiring.hpp"
 #include "ranvier/files.hpp"
-#include "support/scratch.hpp"
+#include "support/imports.hpp"
 
 namespace ranvier::test {
 namespace {
@@ -14,14 +15,19 @@ using testing::Contains;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-ImportReport import(const Scratch& scratch, const std::string& text, ImportOptions options = {}) {
+ImportReport importText(const Scratch& scratch, const std::string& text, ImportOptions options = {}) {
   options.output = {scratch.path("out"), true};
   return importEdgeList(scratch.write("e.csv", text), options);
 }
 
+std::string edgesOf(const std::string& text, ImportOptions options = {}) {
+  const Scratch scratch;
+  return importedEdges(scratch, scratch.write("e.csv", text), std::move(options));
+}
+
 TEST(Import, CountsRowsPairsAndWeightsAndSaysWhatItAssumed) {
   const Scratch scratch;
-  const ImportReport report = import(
+  const ImportReport report = importText(
       scratch, "Source,Target,Weight,Type\nA , B ,2,chemical\nA,B,3,electrical\nB,A,1,chemical\nB,=C,0.5,chemical");
   EXPECT_EQ(report.neurons, 3);
   EXPECT_EQ(report.rows, 4);
@@ -45,14 +51,14 @@ TEST(Import, FindsTheColumnsWithAndWithoutAHeader) {
            {"b,a,n\n30,29,9\n31,30,1.5\n", {"a", "b", "n"}},
            {"9,x,30,29\n1.5,x,31,30\n", {"4", "3", "1"}},
        }) {
-    import(scratch, text, options);
+    importText(scratch, text, options);
     EXPECT_EQ(scratch.read("out/edges.csv"), "pre,post,weight\n29,30,9\n30,31,1.5\n") << text;
   }
 }
 
 TEST(Import, KeepsSignsAndDelays) {
   const Scratch scratch;
-  const ImportReport report = import(scratch, "pre,post,weight,delay\na,b,-2,0\nb,a,1,2.5\n");
+  const ImportReport report = importText(scratch, "pre,post,weight,delay\na,b,-2,0\nb,a,1,2.5\n");
   EXPECT_THAT(report.assumptions, Contains(HasSubstr("1 delays rounded to zero")));
   EXPECT_EQ(scratch.read("out/edges.csv"), "pre,post,weight,delay\na,b,-2,0.1\nb,a,1,2.5\n");
 }
@@ -67,7 +73,15 @@ TEST(Import, AsksInsteadOfGuessing) {
            {"0,1,2\na,b,3\n", "e.csv:1: is this row a header or a connection?"},
            {"pre,post\na,b\n#b,c\n", "e.csv:3: is this a comment or a name?"},
            {"pre,post\na,b\npre,post\n", "e.csv:3: this row repeats the header"},
-           {"%%MatrixMarket matrix\n5 5 1\n1 2 3\n", "e.csv:1: this is a Matrix Market file"},
+           {"0,1,0\n0,0,1\n1,0,0\n", "e.csv:1: is this a matrix or an edge list?"},
+           {",Completed\n7,True\n8,True\n", "a table of cells goes after --nodes"},
+           {"bodyId,type,pre,post\n7,MN9,120,900\n", "this looks like a table of cells"},
+           {"pre,post,weight,nt_type\na,b,1,GABA\nb,a,-1,GABA\n", "pass --transmitter none"},
+           {"pre,post,weight,nt_type\na,b,1,GABA\nb,a,1", "e.csv:3: this last row has fewer cells"},
+           {"a b {'weight': 1}\nb a {'wei", "e.csv:2: this row does not end in a dictionary"},
+           {"a b {'flow': 2}\n", "is attribute \"flow\" the weight?"},
+           {"a b c {}\n", "there must be two names"},
+           {std::string("PAR1\0\0", 6), "pyarrow.parquet"},
            {"pre,post,L\xE4nge\n1,2,x\n", "the header is not UTF-8"},
            {"pre,post,weight\n1,2,3\n2,1,1e-17\n", "e.csv:3: this weight is too small"},
            {"pre,post,n\n1,2,3\n", "is column \"n\" the weight?"},
@@ -77,9 +91,146 @@ TEST(Import, AsksInsteadOfGuessing) {
            {"pre,post\n1,2\n1,caf\xE9\n", "e.csv:3: this row is not UTF-8"},
            {"pre,post,delay\n1,2,-1\n", "e.csv:2: delay must not be negative"},
        }) {
-    EXPECT_THAT(([&, &text = text] { import(scratch, text); }), ThrowsMessage<InputError>(HasSubstr(message)));
+    EXPECT_THAT(([&, &text = text] { importText(scratch, text); }), ThrowsMessage<InputError>(HasSubstr(message)));
     EXPECT_FALSE(scratch.has("out"));
   }
+}
+
+TEST(Import, KnowsTheTablesThatPeoplePublish) {
+  for (const char* text : {
+           "bodyId_pre,bodyId_post,roi,weight\n1,2,EB,3\n2,1,PB,4\n",
+           ",bodyId_pre,bodyId_post,weight,type_pre,type_post\n0,1,2,3,a,b\n1,2,1,4,b,a\n",
+           ":START_ID(Body-ID),weightHR:int,weight:int,:END_ID(Body-ID)\n1,9,3,2\n2,9,4,1\n",
+           "pre_root_id,post_root_id,neuropil,syn_count,nt_type\n1,2,AL_R,3,ACH\n2,1,AL_L,4,DA\n",
+           "Origin,Target,Type,Number of Connections,Neurotransmitter\n1,2,Send,3,Serotonin\n2,1,GapJunction,4,GJ\n",
+           "Neuron 1,Neuron 2,Type,Nbr\n1,2,Sp,3\n2,1,Rp,3\n2,1,S,4\n1,2,R,4\n",
+           "% asym positive\n% 2 2 2\n1 2 3\n2 1 4\n",
+           "# by NetworkX\n1 2 {'weight': 3}\n2 1 {'at': (1, 2), 'note': \"a', 'weight': 9\", 'weight': np.int64(4)}\n",
+           "1,2,{'weight': 3.0, 'color': 'red'}\r\n2,1,{'weight': 4}",
+       }) {
+    EXPECT_EQ(edgesOf(text), "1,2,3 2,1,4") << text;
+  }
+  EXPECT_EQ(edgesOf("id,pre_pt_root_id,post_pt_root_id,size,ctr_pt_position\n7,1,2,90,[1 2 3]\n8,1,2,70,[4 5 6]\n"),
+            "1,2,1 1,2,1");
+}
+
+TEST(Import, IdsThatOneDoubleHoldsStayTwoCells) {
+  const std::string a = "720575940602398473";
+  const std::string b = "720575940602398474";
+  for (const char* form :
+       {"{0},{1},5\n", "pre,post,weight\n{0},{1},5\n", "{0} {1} {{'weight': 5}}\n", ",{0},{1}\n{0},0,5\n{1},0,0\n"}) {
+    EXPECT_EQ(edgesOf(fmt::format(fmt::runtime(form), a, b)), fmt::format("{},{},5", a, b)) << form;
+  }
+  EXPECT_THAT([&] { edgesOf("pre,post\n" + a + ".0,1\n"); }, ThrowsMessage<InputError>(HasSubstr("was rounded")));
+}
+
+TEST(Import, TransmittersGiveSignsAsTheAnimalHasThem) {
+  const std::string rows = "\na,b,1,GABA\nb,c,2,glutamate\nc,a,3,ACh\n";
+  ImportOptions options;
+  options.preset = ImportOptions::Preset::kNoise;
+  EXPECT_EQ(edgesOf("pre,post,weight,nt_type" + rows, options), "a,b,-1 b,c,-2 c,a,3");
+  EXPECT_EQ(edgesOf("pre,post,weight,transmitter" + rows, options), "a,b,-1 b,c,2 c,a,3");
+  EXPECT_EQ(edgesOf("pre,post,weight,sign\na,b,1,-1\nb,a,2,+\na,a,3,inh\n"), "a,b,-1 b,a,2 a,a,-3");
+  options.inhibitory = {"acetylcholine"};
+  EXPECT_EQ(edgesOf("pre,post,weight,nt_type" + rows, options), "a,b,1 b,c,2 c,a,-3");
+}
+
+TEST(Import, DelaysComeFromLengthsOrAConstant) {
+  ImportOptions options;
+  EXPECT_EQ(edgesOf("pre,post,weight,Length (mm)\na,b,1,6\nb,a,1,0\n"), "a,b,1,2 b,a,1,0.1");
+  options.speed = 4;
+  EXPECT_EQ(edgesOf("pre,post,weight,distance\na,b,1,6\n", options), "a,b,1,1.5");
+  EXPECT_THAT([&] { edgesOf("pre,post\na,b\n", options); }, ThrowsMessage<InputError>(HasSubstr("needs lengths")));
+  options = {};
+  options.delay = 2.5;
+  const Scratch scratch;
+  const Network network = readConnectome(scratch.write("e.csv", "pre,post,delay\na,b,9\n"), options).network;
+  EXPECT_EQ(std::get<double>(network.projections[0].delay.form), 2.5);
+  EXPECT_FALSE(import::hasDelays(network.projections[0].rule));
+}
+
+TEST(Import, GapJunctionsAreListedMirroredOrDropped) {
+  const std::string text = "pre,post,weight,type\na,b,1,chemical\na,c,2,electrical\nc,d,3,gap\nd,c,4,gap\n";
+  ImportOptions options;
+  EXPECT_EQ(edgesOf(text, options), "a,b,1 a,c,2 c,d,3 d,c,4");
+  options.gapJunctions = ImportOptions::GapJunctions::kMirror;
+  EXPECT_EQ(edgesOf(text, options), "a,b,1 a,c,2 c,d,3 d,c,4 c,a,2");
+  options.gapJunctions = ImportOptions::GapJunctions::kDrop;
+  EXPECT_EQ(edgesOf(text, options), "a,b,1");
+}
+
+TEST(Import, NodeTablesAddCellsAnnotationsAndSigns) {
+  const Scratch scratch;
+  ImportOptions options;
+  options.nodes = {scratch.write("a.csv", "root_id,nt_type,name\n3,GABA,=1+1\n9,ACH,\"<b>, c\"\n"),
+                   scratch.write("b.csv", ";side\n1.0;left\n3;right\n")};
+  EXPECT_EQ(importedEdges(scratch, scratch.write("e.csv", "1,3,5\n3,2,6\n"), options), "1,3,5 3,2,-6");
+  EXPECT_EQ(scratch.read("out/neurons.csv"),
+            "name,nt_type,name_2,side\n3,GABA,'=1+1,right\n9,ACH,\"<b>, c\",\n1,,,left\n2,,,\n");
+  EXPECT_EQ(readModel(scratch.path("out/model.toml")).populations[0].annotations[1].values[0], "=1+1");
+  EXPECT_THAT([&] { importedEdges(scratch, scratch.write("e.csv", "5,6,1\n"), options); },
+              ThrowsMessage<InputError>(HasSubstr("a.csv: column \"root_id\" names no cell")));
+}
+
+TEST(Import, TheFlysHeadingsGiveTheFlysModel) {
+  const Scratch scratch;
+  const ImportReport report = importText(
+      scratch,
+      "Presynaptic_ID,Postsynaptic_ID,Presynaptic_Index,Postsynaptic_Index,Connectivity,Excitatory,Excitatory x "
+      "Connectivity,__index_level_0__\n11,12,0,1,200,1,200,0\n12,13,1,2,200,-1,-200,1\n11,14,0,3,1,1,1,2\n");
+  EXPECT_EQ(report.weightSum, 401);
+  Network network = readModel(scratch.path("out/model.toml"));
+  EXPECT_EQ(network.projections[0].weightScale, 0.275);
+  network.experiment.stimulate = {"11"};
+  Simulation simulation(network);
+  simulation.run(2000);
+  EXPECT_THAT(simulation.spikeCounts("neurons"),
+              testing::ElementsAre(testing::AllOf(testing::Gt(240), testing::Lt(360)), testing::Gt(100), 0, 0));
+}
+
+TEST(Import, ManyRowsArePackedWithTheirRepeatsAdded) {
+  std::mt19937 random(3);
+  import::Wiring wiring("e.csv", false, 0.1, {});
+  std::array<std::array<double, 2>, std::size_t{40} * 40> sums{};
+  for (std::size_t row = 0; row <= import::Wiring::kMostListed; ++row) {
+    const std::uint32_t pair = random() % sums.size();
+    const double weight = pair % 3 == 0 && row % 2 == 0 ? -1 : 2;
+    sums[pair][weight < 0 ? 1 : 0] += weight;
+    wiring.add({pair / 40, pair % 40, weight});
+  }
+  const Rule rule = std::move(wiring).finish(40);
+  import::forEachEdge(rule, [&](const import::Edge& edge) {
+    sums[edge.pre * 40 + edge.post][edge.weight < 0 ? 1 : 0] -= edge.weight;
+    if (edge.post == 1 && edge.pre == 0) {
+      EXPECT_GT(edge.weight, 1000);
+    }
+  });
+  EXPECT_THAT(sums, testing::Each(testing::ElementsAre(0, 0)));
+}
+
+TEST(Import, ASampleCalibratesALargeNetwork) {
+  std::mt19937 random(4);
+  std::string text = "pre,post\n";
+  for (int row = 0; row < 60'000; ++row) {
+    const auto pre = random() % 6000;
+    text += fmt::format("{},{}\n", pre, random() % 6000);
+  }
+  const Scratch scratch;
+  const Connectome connectome = readConnectome(scratch.write("e.csv", text));
+  const std::string& said = connectome.report.assumptions.back();
+  EXPECT_THAT(said, HasSubstr("a sample of 2200"));
+  Simulation simulation(connectome.network);
+  simulation.run(200);
+  EXPECT_NEAR(simulation.statistics().rates[0] / std::stod(said.substr(said.rfind("about ") + 6)), 1, 0.15);
+}
+
+TEST(Import, BenchTimesAnyImportAndStatesItsDrive) {
+  const Scratch scratch;
+  scratch.write("worm.csv", "pre,post\na,b\n");
+  const CommandResult result = scratch.ranvier("bench worm.csv --preset fly --duration 100 --out out");
+  EXPECT_THAT(result.out, testing::ContainsRegex("worm +2 +1 .*worm.csv is driven by the fly preset's kicks"));
+  EXPECT_THAT(scratch.ranvier("bench worm.csv --duration 10 --out noise").out, HasSubstr("driven by Poisson events"));
+  EXPECT_THAT(scratch.read("noise/summary.json"), HasSubstr("\"drive\": \"Poisson events"));
 }
 
 TEST(Import, ActivityNeitherDiesNorSaturatesWhateverTheUnits) {
@@ -94,7 +245,7 @@ TEST(Import, ActivityNeitherDiesNorSaturatesWhateverTheUnits) {
       text += fmt::format("{},{},{}\n", pre, post, unit * (random() % 20 == 0 ? 40 : 1));
     }
     const Scratch scratch;
-    import(scratch, text);
+    importText(scratch, text);
     Network network = readModel(scratch.path("out/model.toml"));
     network.seed = 99;
     const auto rateOf = [](const Network& variant) {

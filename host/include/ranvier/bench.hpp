@@ -11,6 +11,14 @@ std::vector<std::string> workloadNames();
 // A standard workload, or else a model file.
 Network readWorkload(const std::string& name);
 
+struct Benchmark {
+  Network network;
+  std::string drive{};  // that an import gave it, in words
+};
+
+// Either of those, or any file that can be imported.
+Benchmark readBenchmark(const std::string& name, const ImportOptions& options = {});
+
 // Scales every population so that there are about so many neurons in all, each with as many connections as before
 // (unless it has all possible ones).
 void resize(Network& network, std::uint32_t neurons);
@@ -34,6 +42,7 @@ struct BenchOptions {
 };
 
 // Runs each network for its duration without recording, writes summary.json, and returns its folder.
+std::filesystem::path benchmarkToFolder(std::vector<Benchmark> benchmarks, const BenchOptions& options = {});
 std::filesystem::path benchmarkToFolder(std::vector<Network> networks, const BenchOptions& options = {});
 
 }  // namespace ranvier
