@@ -1,54 +1,12 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <chrono>
-#include <csignal>
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cli/progress.hpp"
 
 namespace ranvier::cli {
 namespace {
-
-volatile std::sig_atomic_t interrupted = 0;
-
-// The first signal ends the run at the next chance, with its results. The second acts as usual.
-void noteInterrupt(int signal) {
-  interrupted = 1;
-  std::signal(signal, SIG_DFL);
-}
-
-class Progress {
- public:
-  Progress() = default;
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress() {
-    if (shown_) fmt::print(stderr, "\r\033[K");
-  }
-
-  bool update(double share) {
-    // Until there is something to keep, a signal may as well end the process.
-    if (!std::exchange(catchesSignals_, true)) {
-      for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, noteInterrupt);
-    }
-    const Clock::time_point now = Clock::now();
-    if (onTerminal_ && now - last_ > std::chrono::milliseconds(200)) {
-      fmt::print(stderr, "\rrunning: {:.1f}%", 100 * share);
-      last_ = now;
-      shown_ = true;
-    }
-    return interrupted == 0;
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-
-  bool onTerminal_ = isatty(STDERR_FILENO) != 0;
-  bool catchesSignals_ = false;
-  bool shown_ = false;
-  Clock::time_point last_ = Clock::now();
-};
 
 void print(const RunReport& report, bool swept) {
   const std::string_view scope = swept ? " (first setting)" : "";
@@ -77,6 +35,7 @@ void print(const RunReport& report, bool swept) {
   fmt::print("rates        {}\n", fmt::join(rates, ", "));
   if (!cells.stimulated.empty()) {
     std::vector<std::string> most;
+    most.reserve(report.mostActive.size());
     for (const CellRate& cell : report.mostActive) {
       most.push_back(fmt::format("{}{} {:.1f} Hz", report.populations.size() > 1 ? cell.population + ' ' : "",
                                  cell.neuron, cell.mean));
@@ -191,7 +150,7 @@ Sweep sweepOf(const Arguments& arguments) {
 
 void run(const Arguments& arguments) {
   const RunReport report = [&] {
-    Progress progress;
+    Progress progress("running");
     return runToFolder(sweepOf(arguments), {arguments.common.simulation, arguments.common.output,
                                             [&](double share) { return progress.update(share); }});
   }();

@@ -51,6 +51,7 @@ void Raster::add(std::span<const Spike> spikes) {
 svg::Picture Raster::draw() const {
   constexpr std::size_t kMostLabels = 25;
   std::vector<const Row*> rows;
+  rows.reserve(rows_.size());
   for (const auto& [hash, row] : rows_) rows.push_back(&row);
   std::ranges::sort(rows, {}, &Row::cell);
 

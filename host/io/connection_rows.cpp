@@ -108,11 +108,11 @@ ConnectionRows RowsBuilder::finish(u32 sources) && {
     array->resize(starts.back());
   }
   for (; !chunks_.empty(); chunks_.pop_back()) {
-    for (auto connection = chunks_.back().rbegin(); connection != chunks_.back().rend(); ++connection) {
-      const u64 place = --starts[connection->pre];
-      rows_.post[place] = connection->post;
-      rows_.kind[place] = connection->kind;
-    }
+    std::for_each(chunks_.back().rbegin(), chunks_.back().rend(), [&](const Pending& connection) {
+      const u64 place = --starts[connection.pre];
+      rows_.post[place] = connection.post;
+      rows_.kind[place] = connection.kind;
+    });
   }
   return std::move(rows_);
 }

@@ -45,7 +45,9 @@ void Recorder::write(std::span<const Spike> spikes) {
   for (const Spike& spike : spikes) {
     spikes_.write(trial_, times_(spike.time), ',');
     cells_[spike.population].write(spikes_, spike.neuron, '\n');
-    if (!sonataPopulations_.empty()) sonata_->add(sonataPopulations_[spike.population], spike.neuron, spike.time);
+    if (sonata_ && !sonataPopulations_.empty()) {
+      sonata_->add(sonataPopulations_[spike.population], spike.neuron, spike.time);
+    }
   }
 }
 

@@ -80,7 +80,7 @@ std::string describeSpikes(const Network& network, const Observations& seen) {
 
 std::string describeMostActive(const Network& network, const ExperimentCells& cells, const CellRates& rates) {
   const std::vector<Cell> most = rates.mostActive(kMostCells, cells.stimulated);
-  const std::string opening =
+  std::string opening =
       fmt::format("<h2>Most active cells</h2>\n<p>{} fired in all.{}</p>\n", counted(rates.activeCells(), "cell"),
                   cells.stimulated.empty() || rates.activeCells() == 0 ? ""
                   : most.empty() ? " All were stimulated."

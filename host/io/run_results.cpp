@@ -40,7 +40,7 @@ void RunResults::beginSetting(std::size_t setting, const Network& network, const
   network_ = &network;
   trialsInSetting_ = 0;
   cells_ = first.cells();
-  seen_.emplace(network);
+  seen_ = std::make_unique<Observations>(network);
   recorder_.beginSetting(network);
   device_ = first.device();
   report_.device = first.deviceDescription() + (lanes > 1 ? fmt::format(" for each of {} trials at once", lanes) : "");

@@ -48,7 +48,7 @@ class RunResults {
   const Network* network_ = nullptr;
   std::uint64_t trialsInSetting_ = 0;
   ExperimentCells cells_;
-  std::optional<Observations> seen_;
+  std::unique_ptr<Observations> seen_;
 };
 
 // Such as " with dt=0.5, seed=2", or nothing if no key is swept.

@@ -39,8 +39,10 @@ u32 trialsAtOnce(const Network& network, const SimulationOptions& options) {
 
 // A trial, and what stopped it.
 struct Lane {
+  explicit Lane(Simulation trial) : simulation(std::move(trial)) {}
+
   Simulation simulation;
-  std::string failure{};
+  std::string failure;
 
   void runUntil(const Network& network, Step end, const std::function<bool()>& proceed) {
     try {
@@ -104,15 +106,15 @@ class Runner {
     const u32 atOnce = trialsAtOnce(*network_, options_.simulation);
     SimulationOptions options = options_.simulation;
     if (atOnce > 1) options.threads = 1;
-    std::optional<Lane> earlier = lanes_.empty() ? std::nullopt : std::move(lanes_[0]);
+    const std::unique_ptr<Lane> earlier = lanes_.empty() ? nullptr : std::move(lanes_[0]);
     lanes_.clear();
-    lanes_.emplace_back(Lane{earlier ? Simulation(*network_, options, std::move(earlier->simulation))
-                                     : Simulation(*network_, options)});
+    lanes_.push_back(std::make_unique<Lane>(earlier ? Simulation(*network_, options, std::move(earlier->simulation))
+                                                    : Simulation(*network_, options)));
     const Simulation& first = lanes_[0]->simulation;
     const u32 lanes = first.device() == Device::kCpu ? atOnce : 1;
     if (!results_) {
       if (options_.progress) options_.progress(0);
-      results_.emplace(sweep_, folder_, network_->experiment.trials || !sweep_.keys.empty());
+      results_ = std::make_unique<RunResults>(sweep_, folder_, network_->experiment.trials || !sweep_.keys.empty());
     }
     results_->beginSetting(setting_, *network_, first, lanes);
     return lanes;
@@ -137,7 +139,7 @@ class Runner {
     std::vector<bool> fresh(count);
     for (u32 i = 0; i < count; ++i) {
       fresh[i] = !lanes_[i] || first + i == network_->experiment.firstTrial;
-      if (!lanes_[i]) lanes_[i].emplace(Lane{lanes_[0]->simulation.trial(first + i)});
+      if (!lanes_[i]) lanes_[i] = std::make_unique<Lane>(lanes_[0]->simulation.trial(first + i));
     }
     // They run ahead of the writing for as long as what they record stays small.
     std::vector<double> ahead(count);
@@ -200,7 +202,7 @@ class Runner {
   const Sweep& sweep_;
   const RunOptions& options_;
   ResultFolder& folder_;
-  std::optional<RunResults> results_;  // once the first network has been built
+  std::unique_ptr<RunResults> results_;  // once the first network has been built
   std::atomic<bool> interrupted_ = false;
   std::string stopped_;
 
@@ -208,7 +210,7 @@ class Runner {
   const Network* network_ = nullptr;
   Step end_ = 0;
   u32 trialsDone_ = 0;
-  std::vector<std::optional<Lane>> lanes_;
+  std::vector<std::unique_ptr<Lane>> lanes_;
 };
 
 void checkForRun(const Network& network) {

@@ -1,5 +1,6 @@
 #include "io/summary.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "network/place.hpp"
@@ -37,8 +38,8 @@ nlohmann::ordered_json summarise(const std::vector<std::string>& populations, co
 
 nlohmann::ordered_json summarise(const Network& network, const std::string& device, double duration,
                                  const Statistics& statistics) {
-  std::vector<std::string> names;
-  for (const Population& population : network.populations) names.push_back(population.name);
+  std::vector<std::string> names(network.populations.size());
+  std::ranges::transform(network.populations, names.begin(), &Population::name);
   return summarise(names, device, duration, statistics);
 }
 

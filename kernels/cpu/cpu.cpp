@@ -24,8 +24,8 @@ std::vector<double> workByPopulation(const Projections& projections) {
           kDenseSaving * dense.expectedCount / dense.pairs.to.size;
     }
   }
-  std::vector<double> work;
-  for (const PopulationPlan& population : populations) work.push_back(plan.workOf(population));
+  std::vector<double> work(populations.size());
+  std::ranges::transform(populations, work.begin(), [&](const PopulationPlan& own) { return plan.workOf(own); });
   return work;
 }
 

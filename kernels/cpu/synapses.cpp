@@ -11,7 +11,7 @@ SynapseLayout Synapses::chooseLayout(const Plan& plan, Range owned) {
   constexpr double kLongRow = 256;
   const auto layoutOf = [&](u32 width) { return SynapseLayout(plan, owned, Slicing::ofWidth(owned.size(), width)); };
   const u32 whole = std::bit_ceil(owned.size());
-  const SynapseLayout uncut = layoutOf(whole);
+  SynapseLayout uncut = layoutOf(whole);
   // Two bytes are worth narrow slices only where long rows with one delay take most of the memory.
   const u32 fewest = uncut.format.window == 1 && uncut.meanSegment(plan) >= kLongRow ? 2 : 4;
   for (u32 bytes = fewest; bytes <= 4; bytes *= 2) {

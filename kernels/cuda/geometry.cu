@@ -30,7 +30,7 @@ u32 longestRoundOf(const Plan& plan) {
 
 double workInRound(const Plan& plan) { return plan.workInStep() * (plan.learns() ? 2 : longestRoundOf(plan)); }
 
-u32 arrivalBytes(const Plan& plan) { return plan.wideSums ? sizeof(Arrival<i64>) : sizeof(Arrival<i32>); }
+u64 arrivalBytes(const Plan& plan) { return plan.wideSums ? sizeof(Arrival<i64>) : sizeof(Arrival<i32>); }
 
 // The ring of inputs may be `room` steps long.
 Geometry completed(const Plan& plan, Slicing blocks, const SynapseLayout& layout, bool sharedRing, u32 room) {
@@ -38,7 +38,7 @@ Geometry completed(const Plan& plan, Slicing blocks, const SynapseLayout& layout
   const double threads = std::min<double>(kMostThreads, workInRound(plan) / blocks.sliceCount);
   geometry.threads = divideRoundingUp(static_cast<u32>(threads), kWarp) * kWarp;
   geometry.longestRound = std::min(longestRoundOf(plan), room - layout.format.window + 1);
-  geometry.sharedBytes = sizeof(Workspace) + geometry.threads * arrivalBytes(plan);
+  geometry.sharedBytes = static_cast<u32>(sizeof(Workspace) + geometry.threads * arrivalBytes(plan));
   if (sharedRing) geometry.sharedBytes += geometry.ringSteps() * blocks.sliceWidth * plan.channels * plan.sumBytes();
   geometry.spareBytes = deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - geometry.sharedBytes;
   return geometry;

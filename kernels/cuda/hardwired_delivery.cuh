@@ -123,8 +123,8 @@ class HardwiredDelivery {
   __device__ void add(Unit unit, const Arrival<Sum>& arrival) const {
     if (unit == 0) return;
 #pragma unroll
-    for (u32 i = 0; i < sizeof(Unit) / sizeof(Word); ++i) {
-      const auto word = static_cast<Word>(unit >> (8 * sizeof(Word) * i));
+    for (u32 byte = 0; byte < sizeof(Unit); byte += sizeof(Word)) {
+      const auto word = static_cast<Word>(unit >> 8 * byte);
       if (word != 0) {
         ring_.add(arrival.turn + cells_.slotOf(word), static_cast<Sum>(cells_.codeOf(word)) * arrival.weightStep);
       }

@@ -20,7 +20,7 @@ __device__ void syncGrid(Work meanwhile) {
     token = grid.barrier_arrive();
   }
   meanwhile();
-  if (gridDim.x > 1) grid.barrier_wait(std::move(token));
+  if (gridDim.x > 1) grid.barrier_wait(std::exchange(token, {}));
 }
 
 __device__ void syncGrid() {

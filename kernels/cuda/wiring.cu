@@ -191,6 +191,7 @@ void Wiring::uploadTables() {
 
 void Wiring::indexSources() {
   std::vector<Source> sources;
+  sources.reserve(plan_.populations.size());
   for (const PopulationPlan& population : plan_.populations) {
     sources.push_back({population.neurons.end, {}, population.weightStep});
   }

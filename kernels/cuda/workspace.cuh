@@ -128,7 +128,7 @@ class Residence {
     const auto words = static_cast<u32>(part.count * sizeof(T) / sizeof(u32));
     for (u32 row = 0; row < part.rows; ++row) {
       Word* const global = reinterpret_cast<Word*>(array + (u64{row} * circuit_.plan.neuronCount + part.first));
-      u32* const shared = reinterpret_cast<u32*>(arena_ + offset) + row * words;
+      u32* const shared = reinterpret_cast<u32*>(arena_ + offset) + u64{row} * words;
 #pragma unroll 1
       for (u32 i = threadIdx.x; i < words; i += blockDim.x) visit(global[i], shared[i]);
     }

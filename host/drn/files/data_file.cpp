@@ -130,8 +130,9 @@ void sortClasses(Data& data) {
       std::ranges::all_of(data.classes, [](const auto& name) { return parseNumber(name).has_value(); });
   std::vector<std::pair<double, std::string>> sorted;
   sorted.reserve(data.classes.size());
-  for (const std::string& name : data.classes)
+  for (const std::string& name : data.classes) {
     sorted.emplace_back(allNumbers ? parseNumber(name).value_or(0) : 0, name);
+  }
   std::vector<u32> order(sorted.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](u32 index) { return sorted[index]; });
