@@ -1,5 +1,6 @@
 // Neurons whose synapses open conductances. They take Euler steps, shortened where strong conductances would make one
-// overshoot. Their defaults are those of NEST's iaf_cond_exp and aeif_cond_exp.
+// overshoot. Their defaults are those of NEST's iaf_cond_exp and aeif_cond_exp. The equations take any kind of number,
+// since evolution runs them on vectors of floats.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include "model/neuron.hpp"
 
 namespace ranvier::kernels {
+
 
 // Variable 0 is the voltage, and 1 and 2 are the conductances.
 struct ConductanceMembrane : NeuronDefaults {
@@ -57,28 +59,32 @@ struct ConductanceMembrane : NeuronDefaults {
   static NeuronState initial(const auto& given) { return {.variables = {given("v_init")}}; }
 
   // `current` is all that does not flow through the leak or the synapses.
-  RANVIER_HD static void integrate(const Membrane& m, NeuronState& state, double current) {
-    const double v = state.variables[0];
-    double flow = m.leak * (m.rest - v) + (m.offset + current);
-    double total = m.leak;
+  template <class Real>
+  RANVIER_HD static void integrateVoltage(const auto& m, auto& state, const Real& current) {
+    const Real v = state.variables[0];
+    Real flow = multiplyAdd(Real(m.leak), m.rest - v, m.offset + current);
+    Real total = m.leak;
     for (u32 i = 0; i < 2; ++i) {
-      flow += state.variables[1 + i] * (m.reversal[i] - v);
+      flow = multiplyAdd(state.variables[1 + i], m.reversal[i] - v, flow);
       total += state.variables[1 + i];
-      state.variables[1 + i] *= m.decay[i];
     }
     countDown(state);
-    moveVoltage(state, v + flow / (m.inertia > total ? m.inertia : total));
+    moveVoltage(state, v + flow / largerPositive(Real(m.inertia), total));
+  }
+
+  RANVIER_HD static void decay(const auto& m, auto& state) {
+    for (u32 i = 0; i < 2; ++i) state.variables[1 + i] *= m.decay[i];
   }
 
   RANVIER_HD static void receive(const Membrane& m, NeuronState& state, const NeuronInput& input) {
     for (u32 i = 0; i < 2; ++i) state.variables[1 + i] += input.sums[i] * m.unit[i];
   }
 
-  RANVIER_HD static bool crosses(const Membrane& m, const NeuronState& state, const NeuronInput& /*input*/) {
+  RANVIER_HD static auto crosses(const auto& m, const auto& state, const auto& /*input*/) {
     return !(state.variables[0] < m.peak);
   }
 
-  RANVIER_HD static void fire(const Membrane& m, NeuronState& state) {
+  RANVIER_HD static void fire(const auto& m, auto& state) {
     state.variables[0] = m.reset;
     state.wait = m.wait;
   }
@@ -104,7 +110,8 @@ struct LifConductance : ConductanceMembrane {
   }
 
   RANVIER_HD static void advance(const Constants& c, NeuronState& state, const NeuronInput& input) {
-    integrate(c, state, input.current);
+    integrateVoltage(c, state, input.current);
+    decay(c, state);
   }
 };
 
@@ -128,6 +135,8 @@ struct Adex : ConductanceMembrane {
     double coupling;
     double jump;
     double adaptationRate;
+
+    RANVIER_HD static double exponential(double x) { return math::exp(x < 600 ? x : 600); }
   };
 
   static std::optional<ParameterFault> check(const auto& given) { return requireBelow(given, "v_reset", "v_peak"); }
@@ -142,15 +151,21 @@ struct Adex : ConductanceMembrane {
             std::min(1.0, resolution.dt / given("tau_w"))};
   }
 
-  RANVIER_HD static void advance(const Constants& c, NeuronState& state, const NeuronInput& input) {
-    const double v = state.variables[0];
-    const double w = state.variables[3];
-    const double exponent = (v - c.threshold) * c.steepness;
-    integrate(c, state, c.upswing * math::exp(exponent < 600 ? exponent : 600) - w + input.current);
-    state.variables[3] = w + c.adaptationRate * (c.coupling * (v - c.rest) - w);
+  // Advances the adaptation, and returns the current that it and the upswing made before.
+  RANVIER_HD static auto adapt(const auto& c, auto& state) {
+    const auto v = state.variables[0];
+    const auto w = state.variables[3];
+    using Real = decltype(v);
+    state.variables[3] = multiplyAdd(Real(-c.adaptationRate), multiplyAdd(Real(c.coupling), c.rest - v, w), w);
+    return multiplyAdd(Real(c.upswing), c.exponential((v - c.threshold) * c.steepness), -w);
   }
 
-  RANVIER_HD static void fire(const Constants& c, NeuronState& state) {
+  RANVIER_HD static void advance(const Constants& c, NeuronState& state, const NeuronInput& input) {
+    integrateVoltage(c, state, adapt(c, state) + input.current);
+    decay(c, state);
+  }
+
+  RANVIER_HD static void fire(const auto& c, auto& state) {
     ConductanceMembrane::fire(c, state);
     state.variables[3] += c.jump;
   }

@@ -16,6 +16,15 @@ inline constexpr int kMostChannels = 2;
 // Kicks to the voltage are summed in units of 1 / this mV.
 inline constexpr double kKickScale = 1e6;
 
+// Equations that evolution shares are written with these, and its vectors have their own. Only floats are fused.
+RANVIER_HD inline double multiplyAdd(double a, double b, double c) { return a * b + c; }
+RANVIER_HD inline float multiplyAdd(float a, float b, float c) { return std::fma(a, b, c); }
+
+template <class Real>
+RANVIER_HD Real largerPositive(const Real& a, const Real& b) {
+  return a > b ? a : b;
+}
+
 struct NeuronState {
   std::array<double, kMostVariables> variables{};
   i32 wait = 0;  // steps until the neuron is no longer refractory
