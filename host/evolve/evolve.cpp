@@ -126,9 +126,7 @@ JobEstimate estimate(const std::deque<Search>& searches, u32 runs) {
   return {.usefulThreads = all * kUsefulThreadsInRun, .gpuShouldWin = [all](u32 threads) { return all > 8 * threads; }};
 }
 
-}  // namespace
-
-Evolution evolve(const EvolveOptions& options) {
+std::deque<Search> searchesFor(const EvolveOptions& options) {
   if (options.patterns.empty()) throw InputError("a pattern is needed");
   if (options.runs == 0 || options.runs * options.patterns.size() > kMostRuns) {
     throw InputError(fmt::format("a batch has from 1 to {} runs, not {}", kMostRuns, options.runs * options.patterns.size()));
@@ -136,7 +134,15 @@ Evolution evolve(const EvolveOptions& options) {
   if (!(options.mostSteps > 0)) throw InputError("a run needs some network-steps");
   std::deque<Search> searches;
   for (const std::string& pattern : options.patterns) searches.emplace_back(options, pattern);
+  return searches;
+}
 
+}  // namespace
+
+void check(const EvolveOptions& options) { chooseDevice(options.simulation, estimate(searchesFor(options), options.runs)); }
+
+Evolution evolve(const EvolveOptions& options) {
+  const std::deque<Search> searches = searchesFor(options);
   return onChosenDevice(options.simulation, estimate(searches, options.runs), [&](const DeviceChoice& choice) {
     try {
       const auto begun = std::chrono::steady_clock::now();

@@ -98,7 +98,7 @@ Recogniser Body::recogniser(const Genome& genome) const {
   made.conditions = problem_.conditions();
   const auto unusedName = [&](const std::string& stem) {
     for (u32 number = 1;; ++number) {
-      const std::string name = stem + std::to_string(number);
+      std::string name = stem + std::to_string(number);
       if (std::ranges::count(made.neurons, name) == 0) return name;
     }
   };

@@ -33,6 +33,12 @@ T(kMostGrowth, 16);
 T(kSurveyLetters, 170);
 T(kMostFailedCuts, 2);
 T(kTrace, 0);
+T(kRelSpread, 0);
+T(kMostNoise, 1.15);
+T(kPolishOverlap, 0);
+T(kLessons,1);
+T(kEliteSlack,0);
+T(kPolishGrowth,16);
 constexpr u32 kMostLessons = 32;
 constexpr u32 kLessonsFromCheck = 8;
 
@@ -53,7 +59,7 @@ std::string Run::activity() const {
                      problem().pattern());
 }
 
-u32 Run::exampleLength() const { return std::max(problem().shortestMatch(), problem().groups()); }
+u32 Run::exampleLength() const { return std::max(static_cast<u32>(problem().shortestMatch().size()), problem().groups()); }
 
 const Standard& Run::standard() const {
   switch (state_.next) {
@@ -70,16 +76,16 @@ const Order& Run::order() {
   const auto generation = [&](Task task, double noiseFactor, u32 population, u32 letters) {
     request_ = search_.body().generation(problem(), state_.genome, noise * noiseFactor, population, letters, key);
     lessons_ = {};
-    for (const Word& lesson : state_.lessons) lessons_.add(lesson);
+    if (kLessons) for (const Word& lesson : state_.lessons) lessons_.add(lesson);
     request_.order.task = task;
     request_.order.generation = state_.episode.generation;
     request_.order.stream.lessons = lessons_.view();
-    request_.order.groups = task == Task::kBreed ? problem().groups() : 0;
+    request_.order.groups = task == Task::kBreed || (kPolishOverlap && task == Task::kRefine) ? problem().groups() : 0;
   };
   if (state_.next == Next::kExplore) {
     generation(Task::kBreed, kExploreNoise, kExplorePopulation, state_.episode.letters);
   } else if (state_.next == Next::kPolish) {
-    generation(Task::kRefine, kPolishNoise, kPolishPopulation, state_.episode.letters);
+    generation(Task::kRefine, state_.episode.noise, kPolishPopulation, state_.episode.letters);
   } else if (state_.next == Next::kSurvey) {
     generation(Task::kCut, kPolishNoise, (state_.genome.genes.size() / kPack + 1) * kPack, kSurveyLetters * exampleLength());
   } else {
@@ -103,7 +109,8 @@ void Run::absorb(const Report& report, std::span<const float> values) {
     case Next::kExplore: afterExploring(report); break;
     case Next::kGate: afterGate(score); break;
     case Next::kPolish:
-      lengthenStream(report, kMostGrowth * kPolishLetters);
+      if (report.eliteErrors <= kEliteSlack && state_.episode.noise < kMostNoise) state_.episode.noise += 0.05; else
+      lengthenStream(report, kPolishGrowth * kPolishLetters);
       if (state_.episode.generation % u32(kProbeInterval) == 0) state_.next = Next::kProbe;
       break;
     case Next::kProbe: afterProbe(score); break;
@@ -143,8 +150,8 @@ void Run::beginExploring(Genome genome) {
 }
 
 void Run::beginPolish(Aim aim) {
-  for (Genome::Gene& gene : state_.genome.genes) gene.spread = kPolishSpread;
-  state_.episode = {.letters = u32(kPolishLetters * exampleLength())};
+  for (Genome::Gene& gene : state_.genome.genes) gene.spread = kPolishSpread + kRelSpread * std::fabs(gene.weight);
+  state_.episode = {.letters = u32(kPolishLetters * exampleLength()), .noise = kPolishNoise};
   state_.aim = aim;
   state_.next = aim == Aim::kLast ? Next::kProbe : Next::kPolish;
 }

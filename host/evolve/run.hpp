@@ -18,6 +18,7 @@ struct RunState {
   struct Episode {
     u32 generation = 0;
     u32 letters = 0;  // in each generation
+    double noise = 1;  // over the nominal
     u32 lastGain = 0;  // the generation
     double level = 0;  // of the cost or the errors, smoothed
     double record = std::numeric_limits<double>::infinity();

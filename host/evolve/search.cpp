@@ -22,7 +22,7 @@ std::deque<Problem> stagesFor(const EvolveOptions& options, const std::string& p
     requireSameTimesAndNeuron(frozen.conditions(), options.conditions);
     Conditions conditions = options.conditions;
     conditions.alphabet = alphabetFor(conditions.alphabet, pattern, frozen.alphabet());
-    stages.emplace_back(pattern, conditions, frozen.shortestMatch());
+    stages.emplace_back(pattern, conditions, frozen.shortestMatch().size());
     return stages;
   }
   const Problem& whole = stages.emplace_back(pattern, options.conditions);

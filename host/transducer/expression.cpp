@@ -14,13 +14,6 @@ using Set = Positions::Set;
 
 bool isLetter(char c) { return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); }
 
-// With the rest of its UTF-8 sequence.
-std::string characterAt(std::string_view text, std::size_t at) {
-  std::size_t end = at + 1;
-  while (end < text.size() && (text[end] & 0xC0) == 0x80) ++end;
-  return inQuotes(text.substr(at, end - at));
-}
-
 class Parser {
  public:
   Parser(std::string_view text, std::string_view alphabet) : text_(text), alphabet_(alphabet) {}
@@ -122,6 +115,12 @@ class Parser {
 };
 
 }  // namespace
+
+std::string characterAt(std::string_view text, std::size_t at) {
+  std::size_t end = at + 1;
+  while (end < text.size() && (text[end] & 0xC0) == 0x80) ++end;
+  return inQuotes(text.substr(at, end - at));
+}
 
 std::string alphabetFor(const std::string& alphabet, std::string_view pattern, std::string base) {
   for (std::size_t i = 0; i < alphabet.size(); ++i) {

@@ -24,6 +24,9 @@ struct Positions {
   u32 size() const { return static_cast<u32>(letters.size()); }
 };
 
+// In quotes, with the rest of its UTF-8 sequence.
+std::string characterAt(std::string_view text, std::size_t at);
+
 // All of these throw InputError.
 
 // `alphabet` if it is valid; if it is empty, `base` with the pattern's other letters.

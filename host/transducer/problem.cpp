@@ -141,7 +141,7 @@ void Problem::groupStates(u32 known) {
     const auto [entry, isNew] = groupOfRow.emplace(std::vector(row, row + letters()), 0);
     if (isNew && (state == 0 || depth >= known)) entry->second = groups_++;
     states_.push_back({ideal_.accepts[state], static_cast<u8>(entry->second)});
-    if (ideal_.accepts[state] && shortestMatch_ == 0) shortestMatch_ = depth;
+    if (ideal_.accepts[state] && shortestMatch_.empty()) shortestMatch_ = ways.to(state);
   }
 }
 

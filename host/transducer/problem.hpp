@@ -64,7 +64,7 @@ class Problem {
   const Automaton& ideal() const { return ideal_; }
   u32 letters() const { return ideal_.letters; }
   u32 groups() const { return groups_; }
-  u32 shortestMatch() const { return shortestMatch_; }
+  const Word& shortestMatch() const { return shortestMatch_; }
   u32 longestExample() const { return longestExample_; }
   bool isWord() const { return positions_.size() == pattern_.size() + 1; }
   const kernels::evolve::Stream& stream() const { return stream_; }  // a hard one, without a length
@@ -93,7 +93,7 @@ class Problem {
   kernels::Adex::Constants neuron_{};
   kernels::evolve::Stream stream_{};
   u32 groups_ = 0;
-  u32 shortestMatch_ = 0;
+  Word shortestMatch_;
   u32 longestExample_ = 0;
 };
 

@@ -68,6 +68,9 @@ struct Evolution {
   double seconds = 0;
 };
 
+// Throws InputError if `evolve` would.
+void check(const EvolveOptions& options);
+
 Evolution evolve(const EvolveOptions& options);
 
 // Of perfect runs the one with the fewest connections, or else the one with the fewest errors.

@@ -16,6 +16,9 @@ struct Transducer {
     // the first.
     std::vector<std::vector<std::string>> marks;
     std::vector<std::uint32_t> next;  // σ, by letter
+
+    // The first of the marks, such as "{n1, n2}".
+    std::string markText() const;
   };
 
   // A shortest word from q0 at whose end the transducer and the pattern disagree.

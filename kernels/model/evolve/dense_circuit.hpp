@@ -25,8 +25,11 @@ class DenseCircuit {
   RANVIER_HD u32 output() const { return (kExact ? kCapacity : size_) - 1; }
 
   RANVIER_HD void eachNeuron(const auto& work) const {
-    if constexpr (kExact) return unrolled<kCapacity>(work);
-    for (u32 i = 0; i < size_; ++i) work(i);
+    if constexpr (kExact) {
+      unrolled<kCapacity>(work);
+    } else {
+      for (u32 i = 0; i < size_; ++i) work(i);
+    }
   }
 
   RANVIER_HD auto count(u32 neuron) const {

@@ -6,10 +6,14 @@
 
 namespace ranvier::kernels::evolve {
 
+// With `kShared` all networks hear the same letters and noise, which makes the comparison between them fair.
 template <class Lanes, class Circuit, bool kShared>
 class Player {
  public:
   using Real = typename Lanes::Real;
+
+  RANVIER_HD Player(const Lanes& lanes, const Desk& desk, u32 tile)
+      : Player(lanes, desk, tile % desk.order.packs(), tile / desk.order.packs()) {}
 
   RANVIER_HD Player(const Lanes& lanes, const Desk& desk, u32 pack, u32 segment)
       : lanes_(lanes),
@@ -93,12 +97,10 @@ class Player {
 
 template <class Circuit, class Lanes>
 RANVIER_HD void playTile(const Lanes& lanes, const Desk& desk, u32 tile) {
-  const u32 pack = tile % desk.order.packs();
-  const u32 segment = tile / desk.order.packs();
   if (desk.order.task == Task::kCheck) {
-    Player<Lanes, Circuit, false>(lanes, desk, pack, segment).play();
+    Player<Lanes, Circuit, false>(lanes, desk, tile).play();
   } else {
-    Player<Lanes, Circuit, true>(lanes, desk, pack, segment).play();
+    Player<Lanes, Circuit, true>(lanes, desk, tile).play();
   }
 }
 
