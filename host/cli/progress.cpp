@@ -24,13 +24,15 @@ Progress::~Progress() {
   if (shown_) std::fputs("\r\033[K", stderr);
 }
 
-bool Progress::update(double share) {
+bool Progress::update(double share) { return update(fmt::format("{:.1f}%", 100 * share)); }
+
+bool Progress::update(const std::string& status) {
   if (!std::exchange(catchesSignals_, true)) {
     for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, noteInterrupt);
   }
   const Clock::time_point now = Clock::now();
   if (onTerminal_ && now - last_ > std::chrono::milliseconds(200)) {
-    fmt::print(stderr, "\r{}: {:.1f}%", activity_, 100 * share);
+    fmt::print(stderr, "\r{}: {}\033[K", activity_, status);
     last_ = now;
     shown_ = true;
   }

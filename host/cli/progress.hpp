@@ -16,6 +16,7 @@ class Progress {
 
   // False once SIGINT or SIGTERM has come. Before the first call, and the second time, a signal acts as usual.
   bool update(double share);
+  bool update(const std::string& status);
 
  private:
   using Clock = std::chrono::steady_clock;

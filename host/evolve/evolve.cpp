@@ -19,7 +19,6 @@ using namespace recognisers;
 using namespace kernels::evolve;
 namespace cpu = kernels::cpu;
 
-constexpr u64 kMostRuns = 20'000;
 constexpr u32 kMostGpuSlots = 2048;
 
 // On the CPU each worker has a slot, and takes one run after another. A GPU has one worker with many slots.

@@ -9,7 +9,6 @@
 
 namespace ranvier::recognisers {
 
-inline constexpr u32 kMostInterneurons = 16;
 inline constexpr u32 kBreedingPopulation = 256;
 
 class Search {

@@ -14,6 +14,8 @@ namespace {
 using namespace kernels;
 using namespace kernels::evolve;
 
+static_assert(kSettlingLetters == kUnscoredLetters);
+
 constexpr double kTailMs = 8;
 constexpr double kLargestNumber = 1e6;  // far beyond any neuron's, and far within single precision
 constexpr double kSmallestPositive = 1e-3;

@@ -18,7 +18,7 @@ Transducer describe(const Recogniser& recogniser, const Observer& observer, cons
   Transducer transducer;
   transducer.alphabet = observer.problem().alphabet();
   for (u32 i = 0; i < machine.size(); ++i) {
-    Transducer::State state{i == 0 ? "start" : "h" + toText(ways.to(i), transducer.alphabet), machine.accepts[i], {}, {}};
+    Transducer::State state{i == 0 ? "start" : fmt::format("h{}", toText(ways.to(i), transducer.alphabet)), machine.accepts[i], {}, {}};
     for (const u32 label : reading.labelsOf(i)) {
       std::vector<std::string>& mark = state.marks.emplace_back();
       for (u32 neuron = 0; neuron < recogniser.neurons.size(); ++neuron) {

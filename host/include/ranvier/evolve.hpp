@@ -9,6 +9,9 @@
 
 namespace ranvier {
 
+inline constexpr std::uint32_t kMostRuns = 20'000;  // in a batch
+inline constexpr std::uint32_t kMostInterneurons = 16;
+
 struct EvolveProgress {
   std::uint32_t runs = 0;
   std::uint32_t finished = 0;

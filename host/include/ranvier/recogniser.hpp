@@ -14,6 +14,9 @@
 
 namespace ranvier {
 
+// A network starts from rest, so its first answers are never scored.
+inline constexpr std::uint32_t kSettlingLetters = 4;
+
 // The `adex` neuron that all of a recogniser's cells are.
 struct RecogniserNeuron {
   double capacitance = 200;
