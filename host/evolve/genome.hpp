@@ -13,6 +13,7 @@ struct Genome {
     float weight = 0;
     float delay = 0;   // on the scale of weights
     float spread = 0;  // with which a first generation scatters both
+    float share = 1;   // below 1, the connection is fading: it has this share of its weight, and does not evolve
   };
 
   u32 interneurons = 0;
@@ -31,8 +32,8 @@ class Body {
   Genome grown(Genome genome) const;
   Genome blank(u32 interneurons) const;
 
-  // Takes the numbers that a back end has reported.
-  void adopt(Genome& genome, std::span<const float> numbers) const;
+  // Moves by `rate` of the way to the numbers that a back end has reported.
+  void adopt(Genome& genome, std::span<const float> numbers, float rate) const;
 
   Request generation(const Problem& problem, const Genome& genome, double noise, u32 population, u32 letters,
                      u64 key) const;

@@ -17,28 +17,33 @@ using Outcome = EvolvedRun::Outcome;
 
 T(kExplorePopulation, 256);
 T(kExploreLetters, 24);  // for each letter of the pattern
-T(kExplorePatience, 60);
+T(kExplorePatience, 20);
 T(kExploreGain, 0.95);
-T(kExploreNoise, 1);
+T(kExploreNoise, 1.2);
 T(kStageTries, 4);
-T(kPolishPopulation, 128);
+T(kPolishPopulation, 64);
 T(kPolishLetters, 64);
-T(kPolishSpread, 12);
+T(kPolishSpread, 2);
 T(kPolishNoise, 1.15);
-T(kPolishPatience, 30);
+T(kPolishPatience, 14);
 T(kRepairPatience, 8);
-T(kRepairErrors, 8);
+T(kRepairErrors, 6);
 T(kProbeInterval, 2);
 T(kMostGrowth, 16);
 T(kSurveyLetters, 170);
-T(kMostFailedCuts, 2);
+T(kMostFailedCuts, 3);
 T(kTrace, 0);
-T(kRelSpread, 0);
-T(kMostNoise, 1.15);
+T(kAverage,0.5);
+T(kFade,6);
+T(kRollback,20);
+T(kLastPatience,20);
+T(kShrink,0.7);
+T(kRelSpread, 0.2);
+T(kMostNoise, 1.4);
 T(kPolishOverlap, 0);
 T(kLessons,1);
 T(kEliteSlack,0);
-T(kPolishGrowth,16);
+T(kPolishGrowth, 4);
 constexpr u32 kMostLessons = 32;
 constexpr u32 kLessonsFromCheck = 8;
 
@@ -78,7 +83,7 @@ const Order& Run::order() {
     lessons_ = {};
     if (kLessons) for (const Word& lesson : state_.lessons) lessons_.add(lesson);
     request_.order.task = task;
-    request_.order.generation = state_.episode.generation;
+    request_.order.generation = state_.episode.generation - state_.episode.restart;
     request_.order.stream.lessons = lessons_.view();
     request_.order.groups = task == Task::kBreed || (kPolishOverlap && task == Task::kRefine) ? problem().groups() : 0;
   };
@@ -101,7 +106,7 @@ void Run::absorb(const Report& report, std::span<const float> values) {
   if (kTrace) fmt::print("T {} next {} aim {} stage {} rung {} steps {} genes {} gen {} letters {} err {} elite {} cost {}\n", state_.number, int(state_.next), int(state_.aim), state_.stage, state_.rung, report.steps, state_.genome.genes.size(), state_.episode.generation, state_.episode.letters, report.tally.errors(), report.eliteErrors, report.eliteCost);
   if (task == Task::kCheck) learnLessons(values);
   if (task == Task::kBreed || task == Task::kRefine) {
-    search_.body().adopt(state_.genome, values);
+    search_.body().adopt(state_.genome, values, task == Task::kBreed ? 1 : kAverage);
     note(report);
     ++state_.episode.generation;
   }
@@ -111,6 +116,9 @@ void Run::absorb(const Report& report, std::span<const float> values) {
     case Next::kPolish:
       if (report.eliteErrors <= kEliteSlack && state_.episode.noise < kMostNoise) state_.episode.noise += 0.05; else
       lengthenStream(report, kPolishGrowth * kPolishLetters);
+      if (auto g = std::ranges::find_if(state_.genome.genes, [](auto& x) { return x.share < 1; }); g != state_.genome.genes.end() && g->share > 0) {
+        g->share = std::max(0.0, 1 - (state_.episode.generation + 1) / kFade);
+      } else
       if (state_.episode.generation % u32(kProbeInterval) == 0) state_.next = Next::kProbe;
       break;
     case Next::kProbe: afterProbe(score); break;
@@ -153,7 +161,7 @@ void Run::beginPolish(Aim aim) {
   for (Genome::Gene& gene : state_.genome.genes) gene.spread = kPolishSpread + kRelSpread * std::fabs(gene.weight);
   state_.episode = {.letters = u32(kPolishLetters * exampleLength()), .noise = kPolishNoise};
   state_.aim = aim;
-  state_.next = aim == Aim::kLast ? Next::kProbe : Next::kPolish;
+  state_.next = aim != Aim::kRepair ? Next::kProbe : Next::kPolish;
 }
 
 void Run::beginJudging(Genome genome) {
@@ -252,13 +260,23 @@ void Run::afterProbe(const Score& score) {
   RunState::Episode& episode = state_.episode;
   const auto errors = static_cast<double>(score.errors());
   keepIfBest(kCertifiedMerit - 1 - errors);
+  if (errors <= episode.fewestErrors + 2) {
+    episode.fewestErrors = std::min(errors, episode.fewestErrors);
+    episode.best = state_.genome;
+  } else if (errors > 2 * episode.fewestErrors + kRollback) {
+    state_.genome = episode.best;
+    episode.spread *= kShrink;
+    for (Genome::Gene& gene : state_.genome.genes) gene.spread = episode.spread * (kPolishSpread + kRelSpread * std::fabs(gene.weight));
+    episode.restart = episode.generation;
+  }
   if (errors < 0.7 * episode.record) {
     episode.record = std::max(errors, 1.0);
     episode.lastGain = episode.generation;
   }
-  const u32 patience = state_.aim == Aim::kRepair ? kRepairPatience : episode.record < 30 ? 2 * kPolishPatience : kPolishPatience;
+  const u32 patience = state_.aim == Aim::kRepair ? (episode.record < 30 ? 2 : 1) * kRepairPatience : state_.aim == Aim::kLast ? kLastPatience : episode.record < 30 ? 2 * kPolishPatience : kPolishPatience;
   state_.rung = 0;
   if (state_.aim == Aim::kRepair && errors <= kRepairErrors) {
+    std::erase_if(state_.genome.genes, [](auto& x) { return x.share < 1; });
     state_.next = Next::kSurvey;
   } else if (episode.generation - episode.lastGain >= patience) {
     afterStalledPolish();
@@ -269,11 +287,15 @@ void Run::afterProbe(const Score& score) {
 
 void Run::afterStalledPolish() {
   if (state_.aim == Aim::kRepair) {
-    state_.genome = state_.beforeCut;
+    state_.genome = state_.beforeCuts.back();
+    state_.beforeCuts.pop_back();
     state_.next = Next::kSurvey;
     if (++state_.failedCuts >= kMostFailedCuts) beginPolish(Aim::kLast);
   } else if (state_.aim == Aim::kLast) {
-    beginJudging(state_.best);
+    if (state_.beforeCuts.empty()) return beginJudging(state_.best);
+    state_.genome = state_.beforeCuts.back();
+    state_.beforeCuts.pop_back();
+    beginPolish(Aim::kLast);
   } else if (state_.stage > 0 && ++state_.stageFailures < kStageTries) {
     beginExploring(search_.body().grown(state_.stageWinner));
   } else {
@@ -292,6 +314,7 @@ void Run::afterCertifying(const Score& score) {
   keepIfBest(kCertifiedMerit);
   if (state_.aim == Aim::kLast || !search_.options().prune) return beginJudging(state_.genome);
   state_.tried.clear();
+  state_.beforeCuts.clear();
   state_.failedCuts = 0;
   state_.aim = Aim::kRepair;
   state_.next = Next::kSurvey;
@@ -308,10 +331,14 @@ void Run::afterSurvey(std::span<const float> errors) {
   }
   if (!cut || genes.size() == 1) return beginPolish(Aim::kLast);
   const bool harmless = errors[*cut] <= errors[genes.size()];
-  state_.beforeCut = state_.genome;
   state_.tried.emplace_back(genes[*cut].from, genes[*cut].to);
-  genes.erase(genes.begin() + static_cast<std::ptrdiff_t>(*cut));
-  if (!harmless) beginPolish(Aim::kRepair);
+  if (harmless) {
+    genes.erase(genes.begin() + static_cast<std::ptrdiff_t>(*cut));
+    return;
+  }
+  state_.beforeCuts.push_back(state_.genome);
+  genes[*cut].share = 1 - 1 / kFade;
+  beginPolish(Aim::kRepair);
 }
 
 void Run::afterJudging(const Score& score) {

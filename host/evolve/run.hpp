@@ -22,6 +22,10 @@ struct RunState {
     u32 lastGain = 0;  // the generation
     double level = 0;  // of the cost or the errors, smoothed
     double record = std::numeric_limits<double>::infinity();
+    Genome best{};
+    double fewestErrors = std::numeric_limits<double>::infinity();
+    double spread = 1;
+    u32 restart = 0;
   };
 
   u32 number = 0;
@@ -41,7 +45,7 @@ struct RunState {
 
   Genome best;
   double bestMerit = -std::numeric_limits<double>::infinity();
-  Genome beforeCut;
+  std::vector<Genome> beforeCuts;  // that needed a repair
   std::vector<std::pair<u32, u32>> tried;  // connections that have been cut, whether or not for good
   u32 failedCuts = 0;
 

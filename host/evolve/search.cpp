@@ -13,7 +13,7 @@ constexpr u32 kFirstStageLetters = 3;
 constexpr u32 kFewestInterneurons = 2;
 constexpr u32 kModuleInterneurons = 3;
 constexpr u32 kMostExtraInterneurons = 2;
-constexpr u32 kFailuresForExtra = 3;
+constexpr u32 kFailuresForExtra = 5;
 
 std::deque<Problem> stagesFor(const EvolveOptions& options, const std::string& pattern) {
   std::deque<Problem> stages;

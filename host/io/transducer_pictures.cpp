@@ -67,11 +67,11 @@ std::string shortName(const std::string& name) {
 Picture drawStates(const Transducer& transducer) {
   constexpr double kRadius = 42;
   constexpr double kSpacing = 170;
-  const auto bulgeOver = [](double states) { return 48 * std::pow(states, 0.8); };
+  const auto bulgeOver = [](double states) { return 30 + 34 * std::pow(states - 1, 1.2) / std::pow(states, 0.3); };
   std::array<double, 2> room{kRadius + 70, kRadius + 20};  // above and below
   for (u32 i = 0; i < transducer.states.size(); ++i) {
     for (const u32 next : transducer.states[i].next) {
-      room[next < i] = std::max(room[next < i], bulgeOver(std::fabs(1.0 * next - i)) + 45);
+      if (next != i) room[next < i] = std::max(room[next < i], bulgeOver(std::fabs(1.0 * next - i)) + 45);
     }
   }
   const auto place = [&](u32 state) { return Point{90 + kSpacing * state, room[0]}; };
@@ -83,7 +83,7 @@ Picture drawStates(const Transducer& transducer) {
   for (u32 i = 0; i < transducer.states.size(); ++i) {
     const Transducer::State& state = transducer.states[i];
     for (const auto& [next, letters] : lettersByTarget(transducer, state)) {
-      const double bulge = next == i + 1 ? 0 : bulgeOver(std::fabs(1.0 * next - i));
+      const double bulge = next == i + 1 || next == i ? 0 : bulgeOver(std::fabs(1.0 * next - i));
       labels.emplace_back(next == i ? drawLoop(picture, place(i), kRadius, -std::numbers::pi / 2, arrow)
                                     : drawArrow(picture, place(i), place(next), kRadius, bulge, arrow),
                           shortened(letters, 13, kSpacing / 2));
@@ -91,7 +91,9 @@ Picture drawStates(const Transducer& transducer) {
     picture.circle(place(i), kRadius, {.stroke = kInk, .fill = state.spiking ? kAccepting : kPaper, .width = 1.5});
     if (state.spiking) picture.circle(place(i), kRadius - 4, {.stroke = kInk});
     picture.text({place(i).x, place(i).y - 8}, shortName(state.name), {.size = 13, .anchor = Anchor::kMiddle, .bold = true});
-    picture.text({place(i).x, place(i).y + 10}, shortened(state.markText(), kNote.size, 2 * kRadius - 4), kNote);
+    Font small = kNote;
+    if (textWidth(state.markText(), small.size) > 2 * kRadius) small.size = 8;
+    picture.text({place(i).x, place(i).y + 10}, shortened(state.markText(), small.size, 2 * kRadius), small);
   }
   for (const auto& [at, text] : labels) drawLabel(picture, at, text, {.size = 13, .anchor = Anchor::kMiddle});
   return picture;
@@ -101,7 +103,7 @@ Picture drawStates(const Transducer& transducer) {
 // through a neuron.
 Picture drawNetwork(const Recogniser& recogniser, const std::string& alphabet) {
   constexpr double kRadius = 24;
-  constexpr std::size_t kMostLabelled = 40;
+  constexpr std::size_t kMostLabelled = 30;
   std::vector<std::string> inner;
   std::ranges::remove_copy(recogniser.neurons, std::back_inserter(inner), recogniser.output);
   const auto upper = inner.begin() + (std::ssize(inner) + 1) / 2;
@@ -129,7 +131,7 @@ Picture drawNetwork(const Recogniser& recogniser, const std::string& alphabet) {
     const int earlier = repeats[{from, to}]++;
     const Point source = around(centre, span, angles[from]);
     const Point at = from == to ? drawLoop(picture, source, kRadius, angles[from] + earlier, style)
-                                : drawArrow(picture, source, around(centre, span, angles[to]), kRadius, 14 + 18 * earlier, style, 0.3);
+                                : drawArrow(picture, source, around(centre, span, angles[to]), kRadius, 10 + 18 * earlier, style, 0.3);
     const std::string text = fmt::format("{:.0f}{}", weight, delay == recogniser.conditions.dt ? "" : fmt::format(", {} ms", delay));
     if (labelled) labels.emplace_back(at, text, Font{.size = 11, .anchor = Anchor::kMiddle, .colour = style.stroke});
   }
