@@ -29,9 +29,11 @@ void measure(benchmark::State& state, Device device, Shape shape) {
   const Search search(options, "ABC");
   kernels::MemoryBudget budget(choice.memoryLimit);
   const Capacity capacity{shape.runs, search.rowsInSlot()};
-  const auto breeder = device == Device::kGpu ? kernels::gpu::makeBreeder(capacity, budget) : makeHostBreeder(capacity, budget, passesFor(choice));
+  const auto breeder = device == Device::kGpu ? kernels::gpu::makeBreeder(capacity, budget)
+                                              : makeHostBreeder(capacity, budget, passesFor(choice));
 
-  Request request = search.body().generation(search.problem(), search.body().blank(shape.interneurons), 2, kBreedingPopulation, shape.letters, 0);
+  Request request = search.body().generation(search.problem(), search.body().blank(shape.interneurons), 2,
+                                             kBreedingPopulation, shape.letters, 0);
   request.order.task = Task::kBreed;
   request.order.groups = search.problem().groups();
   std::vector<Job> jobs;

@@ -72,9 +72,10 @@ void run(const Arguments& arguments) {
   fmt::print("time         {:.3f} s\nresults      {}\n", done.result.seconds, done.folder.string());
   if (done.result.interrupted) throw Error("the search was interrupted. The best so far is in " + done.folder.string());
   if (!unsolved.empty()) {
-    throw Error(fmt::format("no run found a perfect recogniser of {}. The best so far is in {}; more --runs, "
-                            "--max-steps or --neurons may help",
-                            fmt::join(unsolved, " or "), done.folder.string()));
+    throw Error(
+        fmt::format("no run found a perfect recogniser of {}. The best so far is in {}; more --runs, "
+                    "--max-steps or --neurons may help",
+                    fmt::join(unsolved, " or "), done.folder.string()));
   }
 }
 
@@ -98,7 +99,9 @@ void addEvolveCommand(CLI::App& app) {
       ->check(countUpTo(kMostInterneurons));
   arguments->conditions.addAlphabetTo(command);
   arguments->conditions.addTo(command);
-  command.add_option("--max-delay", options.longestDelay, "Evolve delays up to this as well as weights (default: all one step)")
+  command
+      .add_option("--max-delay", options.longestDelay,
+                  "Evolve delays up to this as well as weights (default: all one step)")
       ->type_name("MS")
       ->check(positiveNumber());
   command.add_option("--extend", arguments->extend, "Grow a new module onto this recogniser, which stays as it is")

@@ -37,7 +37,8 @@ class Batch {
     std::atomic<u32> working = onGpu ? 1 : std::min(fitting, choice_.threads);
     cpu::workAsTeam(choice_.threads, working, [&] {
       try {
-        work(*(onGpu ? kernels::gpu::makeBreeder(capacity, budget_) : makeHostBreeder(capacity, budget_, passesFor(choice_))),
+        work(*(onGpu ? kernels::gpu::makeBreeder(capacity, budget_)
+                     : makeHostBreeder(capacity, budget_, passesFor(choice_))),
              capacity.slots);
       } catch (...) {
         stopping_ = true;
@@ -45,7 +46,8 @@ class Batch {
       }
     });
 
-    Evolution evolution{std::vector<std::vector<EvolvedRun>>(searches_.size()), stopping_, choice_.device, choice_.description};
+    Evolution evolution{std::vector<std::vector<EvolvedRun>>(searches_.size()), stopping_, choice_.device,
+                        choice_.description};
     for (u32 i = 0; i < runs(); ++i) {
       if (results_[i]) evolution.runs[i % searches_.size()].push_back(std::move(*results_[i]));
     }
@@ -128,7 +130,8 @@ JobEstimate estimate(const std::deque<Search>& searches, u32 runs) {
 std::deque<Search> searchesFor(const EvolveOptions& options) {
   if (options.patterns.empty()) throw InputError("a pattern is needed");
   if (options.runs == 0 || options.runs * options.patterns.size() > kMostRuns) {
-    throw InputError(fmt::format("a batch has from 1 to {} runs, not {}", kMostRuns, options.runs * options.patterns.size()));
+    throw InputError(
+        fmt::format("a batch has from 1 to {} runs, not {}", kMostRuns, options.runs * options.patterns.size()));
   }
   if (!(options.mostSteps > 0)) throw InputError("a run needs some network-steps");
   std::deque<Search> searches;
@@ -138,7 +141,9 @@ std::deque<Search> searchesFor(const EvolveOptions& options) {
 
 }  // namespace
 
-void check(const EvolveOptions& options) { chooseDevice(options.simulation, estimate(searchesFor(options), options.runs)); }
+void check(const EvolveOptions& options) {
+  chooseDevice(options.simulation, estimate(searchesFor(options), options.runs));
+}
 
 Evolution evolve(const EvolveOptions& options) {
   const std::deque<Search> searches = searchesFor(options);
@@ -149,7 +154,8 @@ Evolution evolve(const EvolveOptions& options) {
       evolution.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - begun).count();
       return evolution;
     } catch (const kernels::BudgetExceeded& exceeded) {
-      throw MemoryError(fmt::format("the search needs at least {}, but the memory limit is {}", formatBytes(exceeded.needed),
+      throw MemoryError(fmt::format("the search needs at least {}, but the memory limit is {}",
+                                    formatBytes(exceeded.needed),
                                     formatBytes(static_cast<double>(choice.memoryLimit))));
     }
   });

@@ -56,7 +56,7 @@ Genome Body::blank(u32 interneurons) const {
 void Body::adopt(Genome& genome, std::span<const float> numbers, float rate) const {
   for (std::size_t i = 0; i < genome.genes.size(); ++i) {
     Genome::Gene& gene = genome.genes[i];
-    if (gene.share < 1) continue;
+    if (Genome::isFading(gene)) continue;
     gene.weight = (1 - rate) * gene.weight + rate * numbers[i];
     if (longestDelay_ > 1) gene.delay = (1 - rate) * gene.delay + rate * numbers[genome.genes.size() + i];
   }
@@ -65,7 +65,8 @@ void Body::adopt(Genome& genome, std::span<const float> numbers, float rate) con
 Circuit Body::circuit(const Genome& genome) const {
   Circuit circuit{outputOf(genome) + 1, outputOf(genome), frozen_.links};
   for (const Genome::Gene& gene : genome.genes) {
-    circuit.links.push_back({gene.from, gene.to, static_cast<float>(rounded(gene.weight * gene.share)), delayOf(gene.delay, longestDelay_)});
+    circuit.links.push_back({gene.from, gene.to, static_cast<float>(rounded(gene.weight * gene.share)),
+                             delayOf(gene.delay, longestDelay_)});
   }
   return circuit;
 }
@@ -76,7 +77,7 @@ Request Body::generation(const Problem& problem, const Genome& genome, double no
   Circuit evolving = circuit(genome);
   for (u32 i = 0; i < count; ++i) {
     Link& link = evolving.links[frozen_.links.size() + i];
-    if (genome.genes[i].share < 1) continue;
+    if (Genome::isFading(genome.genes[i])) continue;
     link.weightGene = i;
     if (longestDelay_ > 1) link.delayGene = count + i;
   }
@@ -126,8 +127,8 @@ Recogniser Body::recogniser(const Genome& genome) const {
 
   const Clock clock(made.conditions.dt);
   for (const Genome::Gene& gene : genome.genes) {
-    made.connections.push_back({sources[gene.from], sources[problem_.letters() + gene.to], rounded(gene.weight * gene.share),
-                                clock.ms(delayOf(gene.delay, longestDelay_))});
+    made.connections.push_back({sources[gene.from], sources[problem_.letters() + gene.to],
+                                rounded(gene.weight * gene.share), clock.ms(delayOf(gene.delay, longestDelay_))});
   }
   return made;
 }

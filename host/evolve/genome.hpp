@@ -18,6 +18,8 @@ struct Genome {
 
   u32 interneurons = 0;
   std::vector<Gene> genes;  // by target and then source
+
+  static bool isFading(const Gene& gene) { return gene.share < 1; }
 };
 
 // What all genomes of a search have in common.

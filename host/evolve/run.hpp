@@ -10,22 +10,23 @@ namespace ranvier::recognisers {
 
 // All that a run knows between two orders, apart from the population in its back end's slot.
 struct RunState {
+  static constexpr double kNever = std::numeric_limits<double>::infinity();
+
   enum class Next : u8 { kExplore, kGate, kPolish, kProbe, kCertify, kSurvey, kJudge, kMeasure, kNothing };
   // What a polish is for: the network that was found, one that has just lost a connection, or the pruned one.
   enum class Aim : u8 { kFirst, kRepair, kLast };
 
   // From the start of a genetic algorithm or a polish to its end.
   struct Episode {
-    u32 generation = 0;
-    u32 letters = 0;  // in each generation
+    u32 letters = 0;   // in each generation
     double noise = 1;  // over the nominal
+    u32 generation = 0;
+    u32 restart = 0;   // the generation in which the back end last began anew
     u32 lastGain = 0;  // the generation
-    double level = 0;  // of the cost or the errors, smoothed
-    double record = std::numeric_limits<double>::infinity();
+    double smoothedCost = 0;
+    double record = kNever;  // of that cost, or of a probe's errors, at the last gain
+    double fewestErrors = kNever;
     Genome best{};
-    double fewestErrors = std::numeric_limits<double>::infinity();
-    double spread = 1;
-    u32 restart = 0;
   };
 
   u32 number = 0;
@@ -44,8 +45,8 @@ struct RunState {
   std::vector<Word> lessons;
 
   Genome best;
-  double bestMerit = -std::numeric_limits<double>::infinity();
-  std::vector<Genome> beforeCuts;  // that needed a repair
+  double bestMerit = -kNever;
+  std::vector<Genome> beforeCuts;          // that needed a repair
   std::vector<std::pair<u32, u32>> tried;  // connections that have been cut, whether or not for good
   u32 failedCuts = 0;
 
@@ -78,19 +79,23 @@ class Run {
   const Standard& standard() const;
   u32 exampleLength() const;
 
-  void beginAttempt();
-  void beginExploring(Genome genome);
-  void beginPolish(Aim aim);
-  void beginJudging(Genome genome);
   void note(const kernels::evolve::Report& report);
-  void keepIfBest(double merit);
-  void lengthenStream(const kernels::evolve::Report& report, u32 most);
   void learnLessons(std::span<const float> firstErrors);
   void addLesson(Word word);
   bool isEquivalent();
 
+  // The decisions, in recipe.cpp.
+  void beginAttempt();
+  void beginExploring(Genome genome);
+  void beginPolish(Aim aim);
+  void beginJudging(Genome genome);
+  void retry();
+  void undoCut();
+  void keepIfBest(double merit);
+  void lengthenStream(u32 mostForEachLetter);
   void afterExploring(const kernels::evolve::Report& report);
   void afterGate(const Score& score);
+  void afterPolishing(const kernels::evolve::Report& report);
   void afterProbe(const Score& score);
   void afterStalledPolish();
   void afterCertifying(const Score& score);

@@ -12,8 +12,6 @@ using namespace kernels::evolve;
 constexpr u32 kFirstStageLetters = 3;
 constexpr u32 kFewestInterneurons = 2;
 constexpr u32 kModuleInterneurons = 3;
-constexpr u32 kMostExtraInterneurons = 2;
-constexpr u32 kFailuresForExtra = 5;
 
 std::deque<Problem> stagesFor(const EvolveOptions& options, const std::string& pattern) {
   std::deque<Problem> stages;
@@ -35,7 +33,8 @@ std::deque<Problem> stagesFor(const EvolveOptions& options, const std::string& p
 }
 
 u32 longestDelayOf(const EvolveOptions& options) {
-  const double steps = kernels::math::roundToSteps(options.longestDelay.value_or(options.conditions.dt), options.conditions.dt);
+  const double steps =
+      kernels::math::roundToSteps(options.longestDelay.value_or(options.conditions.dt), options.conditions.dt);
   if (steps >= 1 && steps <= kHistoryBits) return static_cast<u32>(steps);
   throw InputError(fmt::format("the longest delay that evolves must be from 1 to {} steps of {} ms, but is {} ms",
                                kHistoryBits, options.conditions.dt, options.longestDelay.value_or(0)));
@@ -52,9 +51,10 @@ Search::Search(const EvolveOptions& options, const std::string& pattern)
     throw InputError(fmt::format("at most {} interneurons can evolve, not {}", kMostInterneurons, interneurons_));
   }
   if (problem().groups() > kMostInterneurons) {
-    throw InputError(fmt::format("the pattern {} has {} states to remember, and evolution takes at most {}; compose "
-                                 "builds larger recognisers",
-                                 inQuotes(pattern), problem().groups(), kMostInterneurons));
+    throw InputError(
+        fmt::format("the pattern {} has {} states to remember, and evolution takes at most {}; compose "
+                    "builds larger recognisers",
+                    inQuotes(pattern), problem().groups(), kMostInterneurons));
   }
   if (interneurons_ == 0) {
     interneurons_ = std::max(problem().groups(), options.extend ? kModuleInterneurons : kFewestInterneurons);

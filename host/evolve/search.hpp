@@ -5,11 +5,10 @@
 
 #include "common/breeder.hpp"
 #include "evolve/genome.hpp"
+#include "evolve/tuning.hpp"
 #include "ranvier/evolve.hpp"
 
 namespace ranvier::recognisers {
-
-inline constexpr u32 kBreedingPopulation = 256;
 
 class Search {
  public:

@@ -20,7 +20,9 @@ std::vector<std::string> namesFor(const EvolveOptions& options, const fs::path& 
   std::vector<std::string> names{"best.json", "runs.csv", "history.csv"};
   const auto addNumbered = [&](auto name, std::size_t count) {
     std::error_code absent;
-    for (std::size_t i = 0; i < count || (!folder.empty() && fs::exists(folder / name(i), absent)); ++i) names.push_back(name(i));
+    for (std::size_t i = 0; i < count || (!folder.empty() && fs::exists(folder / name(i), absent)); ++i) {
+      names.push_back(name(i));
+    }
   };
   addNumbered(runFile, options.patterns.size() * options.runs);
   addNumbered(championFile, options.patterns.size() > 1 ? options.patterns.size() : 0);
@@ -39,8 +41,12 @@ class Writer {
     OutputFile history(folder_.draft("history.csv"));
     runs.write("run,pattern,outcome,neurons,connections,network_steps,precision,recall\n");
     history.write("run,generation,attempt,phase,interneurons,connections,letters,errors,cost,network_steps\n");
-    Json summary{{"device_description", evolution.deviceDescription}, {"runs", 0}, {"perfect", 0}, {"network_steps", 0},
-                 {"interrupted", evolution.interrupted}, {"patterns", Json::array()}};
+    Json summary{{"device_description", evolution.deviceDescription},
+                 {"runs", 0},
+                 {"perfect", 0},
+                 {"network_steps", 0},
+                 {"interrupted", evolution.interrupted},
+                 {"patterns", Json::array()}};
     std::size_t number = 0;
     for (const std::vector<EvolvedRun>& ofPattern : evolution.runs) {
       const std::size_t index = summary["patterns"].size();

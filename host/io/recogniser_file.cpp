@@ -97,7 +97,8 @@ Recogniser recogniserFrom(const Json& document) {
   for (const Json& name : top.list("neurons")) recogniser.neurons.push_back(top.text(name, "each of the neurons"));
   for (const Json& entry : top.list("connections")) {
     const Members members(entry, fmt::format("connection {}", recogniser.connections.size() + 1), connectionKeys);
-    recogniser.connections.push_back({members.text("from"), members.text("to"), members.number(members.at("weight"), "weight")});
+    recogniser.connections.push_back(
+        {members.text("from"), members.text("to"), members.number(members.at("weight"), "weight")});
     members.update("delay", recogniser.connections.back().delay);
   }
   const Problem problem(recogniser.pattern, recogniser.conditions);
@@ -124,7 +125,8 @@ Recogniser readRecogniser(const std::filesystem::path& file) {
   } catch (const Json::exception& error) {
     constexpr std::size_t kLongestMessage = 200;
     const std::string_view message = error.what();
-    throw InputError(file.string(), 0, fmt::format("is not valid JSON:{}", message.substr(message.find(']') + 1, kLongestMessage)));
+    throw InputError(file.string(), 0,
+                     fmt::format("is not valid JSON:{}", message.substr(message.find(']') + 1, kLongestMessage)));
   } catch (const InputError& error) {
     throw InputError(file.string(), 0, error.what());
   }
@@ -150,16 +152,17 @@ void writeJson(const nlohmann::ordered_json& object, const std::filesystem::path
   out.close();
 }
 
-void writeRecogniser(const Recogniser& recogniser, const nlohmann::ordered_json& record, const std::filesystem::path& file) {
+void writeRecogniser(const Recogniser& recogniser, const nlohmann::ordered_json& record,
+                     const std::filesystem::path& file) {
   const Conditions& conditions = recogniser.conditions;
-  nlohmann::ordered_json document{{"format", kFormatVersion},
-                                  {"alphabet", alphabetFor(conditions.alphabet, recogniser.pattern)},
-                                  {"pattern", recogniser.pattern},
-                                  {"dt", plain(conditions.dt)},
-                                  {"signal", plain(conditions.signal)},
-                                  {"silence", {plain(conditions.silence[0]), plain(conditions.silence[1])}},
-                                  {"noise", plain(conditions.noise)}};
-  for (const NeuronKey& key : neuronKeys()) document["neuron"][std::string(key.name)] = plain(conditions.neuron.*key.member);
+  nlohmann::ordered_json document{
+      {"format", kFormatVersion},           {"alphabet", alphabetFor(conditions.alphabet, recogniser.pattern)},
+      {"pattern", recogniser.pattern},      {"dt", plain(conditions.dt)},
+      {"signal", plain(conditions.signal)}, {"silence", {plain(conditions.silence[0]), plain(conditions.silence[1])}},
+      {"noise", plain(conditions.noise)}};
+  for (const NeuronKey& key : neuronKeys()) {
+    document["neuron"][std::string(key.name)] = plain(conditions.neuron.*key.member);
+  }
   document["neurons"] = recogniser.neurons;
   document["output"] = recogniser.output;
   nlohmann::ordered_json& connections = document["connections"] = nlohmann::ordered_json::array();
@@ -190,11 +193,14 @@ std::string parseLetters(std::string_view text, const std::string& alphabet, con
     if (std::string_view(" \t\r\n,;\"").find(text[at]) != std::string_view::npos) continue;
     const bool known = alphabet.find(text[at]) != std::string::npos;
     const auto byte = static_cast<unsigned char>(text[at]);
-    const auto letter = static_cast<char>(known ? byte : std::isupper(byte) != 0 ? std::tolower(byte) : std::toupper(byte));
+    const auto letter = static_cast<char>(known                     ? byte
+                                          : std::isupper(byte) != 0 ? std::tolower(byte)
+                                                                    : std::toupper(byte));
     if (alphabet.find(letter) == std::string::npos) {
       const auto line = static_cast<u64>(std::ranges::count(text.substr(0, at), '\n')) + 1;
       throw InputError(name, text.find('\n') == std::string_view::npos ? 0 : line,
-                       fmt::format("letter {} is {}, which is not in the alphabet {}", letters.size() + 1, characterAt(text, at), alphabet));
+                       fmt::format("letter {} is {}, which is not in the alphabet {}", letters.size() + 1,
+                                   characterAt(text, at), alphabet));
     }
     letters += letter;
     if (letters.size() > kMostLetters) throw InputError(name, 0, fmt::format("has more than {} letters", kMostLetters));

@@ -7,7 +7,8 @@
 namespace ranvier {
 
 // `record` says how the network came about. Reading ignores it.
-void writeRecogniser(const Recogniser& recogniser, const nlohmann::ordered_json& record, const std::filesystem::path& file);
+void writeRecogniser(const Recogniser& recogniser, const nlohmann::ordered_json& record,
+                     const std::filesystem::path& file);
 
 // With each member of the object on a line, and each element of those that are lists of objects.
 void writeJson(const nlohmann::ordered_json& object, const std::filesystem::path& file);

@@ -34,8 +34,11 @@ std::string tomlText(const std::string& text) {
 void writePopulation(OutputFile& model, const Population& population) {
   std::vector<std::string> names;
   std::ranges::transform(population.names, std::back_inserter(names), tomlText);
-  model.write(fmt::format("\n[populations.{}]\nmodel = \"{}\"\nnames = [{}]\n", population.name, population.model, fmt::join(names, ", ")));
-  for (const auto& [key, value] : population.parameters) model.write(fmt::format("{} = {}\n", key, std::get<double>(value.form)));
+  model.write(fmt::format("\n[populations.{}]\nmodel = \"{}\"\nnames = [{}]\n", population.name, population.model,
+                          fmt::join(names, ", ")));
+  for (const auto& [key, value] : population.parameters) {
+    model.write(fmt::format("{} = {}\n", key, std::get<double>(value.form)));
+  }
 }
 
 }  // namespace
@@ -45,11 +48,14 @@ InFolder<Score> scoreToFolder(const Recogniser& recogniser, const RecogniserOpti
   ResultFolder folder(options.folder.output, "compose", {"best.json"}, options.folder.inputs);
   const DeviceChoice choice = recognisers::chooseHost(options.simulation);
   const Stopwatch watch;
-  const Score result = score(recogniser, {true, recogniser.conditions.noise, kLetters}, options.seed, options.simulation);
+  const Score result =
+      score(recogniser, {true, recogniser.conditions.noise, kLetters}, options.seed, options.simulation);
   const double seconds = watch.seconds();
   writeRecogniser(recogniser, {{"seed", options.seed}, {"scores", {toJson(result)}}}, folder.draft("best.json"));
-  const Json summary{{"pattern", recogniser.pattern}, {"neurons", recogniser.neurons.size()},
-                     {"connections", recogniser.connections.size()}, {"score", toJson(result)}};
+  const Json summary{{"pattern", recogniser.pattern},
+                     {"neurons", recogniser.neurons.size()},
+                     {"connections", recogniser.connections.size()},
+                     {"score", toJson(result)}};
   return {result, folder.finish(choice.device, options.seed, seconds, summary), choice.description};
 }
 
@@ -77,7 +83,8 @@ InFolder<Transducer> transducerToFolder(const Recogniser& recogniser, const Reco
   return {std::move(transducer), folder.finish(choice.device, options.seed, seconds, summary), choice.description};
 }
 
-InFolder<Hearing> recogniseToFolder(const Recogniser& recogniser, std::string_view letters, const RecogniserOptions& options) {
+InFolder<Hearing> recogniseToFolder(const Recogniser& recogniser, std::string_view letters,
+                                    const RecogniserOptions& options) {
   ResultFolder folder(options.folder.output, "recognise", {"answers.csv", "spikes.csv"}, options.folder.inputs);
   const Stopwatch watch;
   Hearing hearing = recognise(recogniser, letters, options.seed, options.simulation);
@@ -88,8 +95,8 @@ InFolder<Hearing> recogniseToFolder(const Recogniser& recogniser, std::string_vi
   answers.write("position,letter,time,fired,matches\n");
   for (std::size_t i = 0; i < hearing.windows.size(); ++i) {
     const Hearing::Window& window = hearing.windows[i];
-    answers.write(fmt::format_int(i + 1).c_str(), ',', window.letter, ',', number(window.begin), window.fired ? ",1" : ",0",
-                  window.matches ? ",1\n" : ",0\n");
+    answers.write(fmt::format_int(i + 1).c_str(), ',', window.letter, ',', number(window.begin),
+                  window.fired ? ",1" : ",0", window.matches ? ",1\n" : ",0\n");
   }
   answers.close();
 
@@ -103,23 +110,26 @@ InFolder<Hearing> recogniseToFolder(const Recogniser& recogniser, std::string_vi
   for (const Spike& spike : hearing.spikes) spikes.write(number(spike.time), endings[spike.population][spike.neuron]);
   spikes.close();
 
-  const Json summary{{"letters", hearing.windows.size()},
-                     {"fired", std::ranges::count(hearing.windows, true, &Hearing::Window::fired)},
-                     {"matches", std::ranges::count(hearing.windows, true, &Hearing::Window::matches)},
-                     {"errors", std::ranges::count_if(hearing.windows, [](const auto& w) { return w.fired != w.matches; })}};
+  const Json summary{
+      {"letters", hearing.windows.size()},
+      {"fired", std::ranges::count(hearing.windows, true, &Hearing::Window::fired)},
+      {"matches", std::ranges::count(hearing.windows, true, &Hearing::Window::matches)},
+      {"errors", std::ranges::count_if(hearing.windows, [](const auto& w) { return w.fired != w.matches; })}};
   const std::filesystem::path path = folder.finish(hearing.device, options.seed, seconds, summary);
   std::string device = hearing.deviceDescription;
   return {std::move(hearing), path, std::move(device)};
 }
 
-std::filesystem::path exportToFolder(const Recogniser& recogniser, std::string_view letters, const RecogniserOptions& options) {
-  ResultFolder folder(options.folder.output, "export", {"model.toml", "from_letters.csv", "from_neurons.csv", "signals.csv"},
-                      options.folder.inputs);
+std::filesystem::path exportToFolder(const Recogniser& recogniser, std::string_view letters,
+                                     const RecogniserOptions& options) {
+  ResultFolder folder(options.folder.output, "export",
+                      {"model.toml", "from_letters.csv", "from_neurons.csv", "signals.csv"}, options.folder.inputs);
   const DeviceChoice choice = recognisers::chooseHost(options.simulation);
   const Network network = toNetwork(recogniser, letters, options.seed);
   OutputFile model(folder.draft("model.toml"));
-  model.write(fmt::format("# A recogniser of {}, and {} letters for it to hear.\nformat = {}\ndt = {}\nduration = {}\nseed = {}\n",
-                          recogniser.pattern, letters.size(), kFormatVersion, network.dt, network.duration.value_or(0), network.seed));
+  model.write(fmt::format(
+      "# A recogniser of {}, and {} letters for it to hear.\nformat = {}\ndt = {}\nduration = {}\nseed = {}\n",
+      recogniser.pattern, letters.size(), kFormatVersion, network.dt, network.duration.value_or(0), network.seed));
   for (const Population& population : network.populations) writePopulation(model, population);
 
   const Population& channels = network.populations.front();
@@ -127,7 +137,8 @@ std::filesystem::path exportToFolder(const Recogniser& recogniser, std::string_v
   for (const Projection& projection : network.projections) {
     const Population& from = projection.from.names[0] == channels.name ? channels : neurons;
     const std::string name = fmt::format("from_{}.csv", from.name);
-    model.write(fmt::format("\n[[projections]]\nfrom = \"{}\"\nto = \"{}\"\nfile = \"{}\"\n", from.name, neurons.name, name));
+    model.write(
+        fmt::format("\n[[projections]]\nfrom = \"{}\"\nto = \"{}\"\nfile = \"{}\"\n", from.name, neurons.name, name));
     const auto& rows = std::get<ConnectionTable>(projection.rule);
     OutputFile table(folder.draft(name));
     table.write("pre,post,weight,delay\n");
@@ -144,9 +155,12 @@ std::filesystem::path exportToFolder(const Recogniser& recogniser, std::string_v
   NumberTexts number;
   OutputFile table(folder.draft("signals.csv"));
   table.write("time,neuron\n");
-  for (std::size_t i = 0; i < signals.times.size(); ++i) table.write(number(signals.times[i]), ',', channels.names[signals.neurons[i]], '\n');
+  for (std::size_t i = 0; i < signals.times.size(); ++i) {
+    table.write(number(signals.times[i]), ',', channels.names[signals.neurons[i]], '\n');
+  }
   table.close();
-  return folder.finish(choice.device, options.seed, 0, {{"letters", letters.size()}, {"duration", network.duration.value_or(0)}});
+  return folder.finish(choice.device, options.seed, 0,
+                       {{"letters", letters.size()}, {"duration", network.duration.value_or(0)}});
 }
 
 }  // namespace ranvier

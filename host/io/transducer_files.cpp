@@ -35,15 +35,23 @@ std::map<std::uint32_t, std::string> lettersByTarget(const Transducer& transduce
 }
 
 Json toJson(const Transducer& transducer, const std::string& pattern) {
-  Json json{{"format", kFormatVersion}, {"pattern", pattern},  {"Q", Json::array()}, {"Sigma", Json::array()},
-            {"Delta", Json::array({"quiet", "spiking"})}, {"q0", transducer.states[0].name}, {"F", Json::array()}};
+  Json json{{"format", kFormatVersion},
+            {"pattern", pattern},
+            {"Q", Json::array()},
+            {"Sigma", Json::array()},
+            {"Delta", Json::array({"quiet", "spiking"})},
+            {"q0", transducer.states[0].name},
+            {"F", Json::array()}};
   for (const char letter : transducer.alphabet) json["Sigma"].push_back(std::string(1, letter));
   for (const Transducer::State& state : transducer.states) {
     json["Q"].push_back(state.name);
     if (state.spiking) json["F"].push_back(state.name);
     for (std::size_t i = 0; i < state.next.size(); ++i) {
       const Transducer::State& next = transducer.states[state.next[i]];
-      json["sigma"].push_back({{"from", state.name}, {"letter", transducer.alphabet.substr(i, 1)}, {"to", next.name}, {"output", outputOf(next)}});
+      json["sigma"].push_back({{"from", state.name},
+                               {"letter", transducer.alphabet.substr(i, 1)},
+                               {"to", next.name},
+                               {"output", outputOf(next)}});
     }
     json["marks"].push_back({{"state", state.name}, {"interneurons", state.marks}});
   }
@@ -54,19 +62,25 @@ Json toJson(const Transducer& transducer, const std::string& pattern) {
   json["equivalent"] = transducer.equivalent();
   json["counterexample"] = nullptr;
   if (const auto& found = transducer.counterexample) {
-    json["counterexample"] = {{"word", found->word}, {"matches", found->matches}, {"replays", found->replays}, {"confirmed", found->confirmed}};
+    json["counterexample"] = {{"word", found->word},
+                              {"matches", found->matches},
+                              {"replays", found->replays},
+                              {"confirmed", found->confirmed}};
   }
   return json;
 }
 
 void writeGraphviz(const Transducer& transducer, const std::filesystem::path& file) {
   OutputFile out(file);
-  out.write(fmt::format("// format {}\ndigraph transducer {{\n  rankdir=LR;\n  begin [shape=point];\n  begin -> 0;\n", kFormatVersion));
+  out.write(fmt::format("// format {}\ndigraph transducer {{\n  rankdir=LR;\n  begin [shape=point];\n  begin -> 0;\n",
+                        kFormatVersion));
   for (std::size_t i = 0; i < transducer.states.size(); ++i) {
     const Transducer::State& state = transducer.states[i];
-    out.write(fmt::format("  {} [label=\"{}\\n{}\", peripheries={}];\n", i, state.name, dotText(state.markText()), state.spiking ? 2 : 1));
+    out.write(fmt::format("  {} [label=\"{}\\n{}\", peripheries={}];\n", i, state.name, dotText(state.markText()),
+                          state.spiking ? 2 : 1));
     for (const auto& [target, letters] : lettersByTarget(transducer, state)) {
-      out.write(fmt::format("  {} -> {} [label=\"{} / {}\"];\n", i, target, letters, outputOf(transducer.states[target])));
+      out.write(
+          fmt::format("  {} -> {} [label=\"{} / {}\"];\n", i, target, letters, outputOf(transducer.states[target])));
     }
   }
   out.write("}\n");
@@ -79,7 +93,8 @@ void writeOpenFst(const Transducer& transducer, const std::filesystem::path& arc
   for (std::size_t i = 0; i < transducer.states.size(); ++i) {
     const Transducer::State& state = transducer.states[i];
     for (std::size_t letter = 0; letter < state.next.size(); ++letter) {
-      out.write(fmt::format("{}\t{}\t{}\t{}\n", i, state.next[letter], transducer.alphabet[letter], outputOf(transducer.states[state.next[letter]])));
+      out.write(fmt::format("{}\t{}\t{}\t{}\n", i, state.next[letter], transducer.alphabet[letter],
+                            outputOf(transducer.states[state.next[letter]])));
     }
     if (state.spiking) out.write(fmt::format("{}\n", i));
   }
@@ -87,7 +102,9 @@ void writeOpenFst(const Transducer& transducer, const std::filesystem::path& arc
 
   OutputFile letters(inputs);
   letters.write("<eps>\t0\n");
-  for (std::size_t i = 0; i < transducer.alphabet.size(); ++i) letters.write(fmt::format("{}\t{}\n", transducer.alphabet[i], i + 1));
+  for (std::size_t i = 0; i < transducer.alphabet.size(); ++i) {
+    letters.write(fmt::format("{}\t{}\n", transducer.alphabet[i], i + 1));
+  }
   letters.close();
   OutputFile answers(outputs);
   answers.write("<eps>\t0\nquiet\t1\nspiking\t2\n");

@@ -28,8 +28,10 @@ Point around(Point centre, double radius, double angle) {
 }
 
 // An arrow between two circles, which bulges to its left. Returns the point at `share` of its way.
-Point drawArrow(Picture& picture, Point from, Point to, double radius, double bulge, const Style& style, double share = 0.5) {
-  const Point control = around(between(from, to, 0.5), 2 * bulge, std::atan2(to.y - from.y, to.x - from.x) - std::numbers::pi / 2);
+Point drawArrow(Picture& picture, Point from, Point to, double radius, double bulge, const Style& style,
+                double share = 0.5) {
+  const Point control =
+      around(between(from, to, 0.5), 2 * bulge, std::atan2(to.y - from.y, to.x - from.x) - std::numbers::pi / 2);
   const double head = 7 + 1.5 * style.width;
   const Point begin = towards(from, control, radius);
   const Point end = towards(to, control, radius + 0.8 * head);
@@ -51,7 +53,8 @@ Point drawLoop(Picture& picture, Point centre, double radius, double angle, cons
 
 void drawLabel(Picture& picture, Point at, const std::string& text, Font font) {
   const double width = textWidth(text, font.size);
-  picture.rectangle({at.x - width / 2, at.y - 0.6 * font.size, width, 1.2 * font.size}, {.fill = kPaper, .opacity = 0.9}, 3);
+  picture.rectangle({at.x - width / 2, at.y - 0.6 * font.size, width, 1.2 * font.size},
+                    {.fill = kPaper, .opacity = 0.9}, 3);
   picture.text(at, text, font);
 }
 
@@ -90,7 +93,8 @@ Picture drawStates(const Transducer& transducer) {
     }
     picture.circle(place(i), kRadius, {.stroke = kInk, .fill = state.spiking ? kAccepting : kPaper, .width = 1.5});
     if (state.spiking) picture.circle(place(i), kRadius - 4, {.stroke = kInk});
-    picture.text({place(i).x, place(i).y - 8}, shortName(state.name), {.size = 13, .anchor = Anchor::kMiddle, .bold = true});
+    picture.text({place(i).x, place(i).y - 8}, shortName(state.name),
+                 {.size = 13, .anchor = Anchor::kMiddle, .bold = true});
     Font small = kNote;
     if (textWidth(state.markText(), small.size) > 2 * kRadius) small.size = 8;
     picture.text({place(i).x, place(i).y + 10}, shortened(state.markText(), small.size, 2 * kRadius), small);
@@ -118,7 +122,8 @@ Picture drawNetwork(const Recogniser& recogniser, const std::string& alphabet) {
   const Point centre{span + 110, span + 100};
   std::map<std::string, double> angles;
   for (const std::string& name : ring) {
-    angles.emplace(name, std::numbers::pi + turn * (static_cast<double>(angles.size()) - static_cast<double>(alphabet.size() - 1) / 2));
+    angles.emplace(name, std::numbers::pi + turn * (static_cast<double>(angles.size()) -
+                                                    static_cast<double>(alphabet.size() - 1) / 2));
   }
   Picture picture(2 * centre.x, 2 * centre.y + 20);
 
@@ -131,8 +136,10 @@ Picture drawNetwork(const Recogniser& recogniser, const std::string& alphabet) {
     const int earlier = repeats[{from, to}]++;
     const Point source = around(centre, span, angles[from]);
     const Point at = from == to ? drawLoop(picture, source, kRadius, angles[from] + earlier, style)
-                                : drawArrow(picture, source, around(centre, span, angles[to]), kRadius, 10 + 18 * earlier, style, 0.3);
-    const std::string text = fmt::format("{:.0f}{}", weight, delay == recogniser.conditions.dt ? "" : fmt::format(", {} ms", delay));
+                                : drawArrow(picture, source, around(centre, span, angles[to]), kRadius,
+                                            10 + 18 * earlier, style, 0.3);
+    const std::string text =
+        fmt::format("{:.0f}{}", weight, delay == recogniser.conditions.dt ? "" : fmt::format(", {} ms", delay));
     if (labelled) labels.emplace_back(at, text, Font{.size = 11, .anchor = Anchor::kMiddle, .colour = style.stroke});
   }
   for (const auto& [at, text, font] : labels) drawLabel(picture, at, text, font);
@@ -158,12 +165,15 @@ Picture drawRaster(const Recogniser& recogniser, const Transducer& transducer, s
   const Word match = problem.shortestMatch();
   Word word = leadIn(problem.ideal(), kernels::evolve::kUnscoredLetters + 1, seed);
   const std::size_t first = word.size();
-  const auto add = [&](std::ptrdiff_t from, std::ptrdiff_t to) { word.insert(word.end(), match.begin() + from, match.begin() + to); };
+  const auto add = [&](std::ptrdiff_t from, std::ptrdiff_t to) {
+    word.insert(word.end(), match.begin() + from, match.begin() + to);
+  };
   const std::ptrdiff_t length = std::ssize(match);
   add(0, length);
   add(1, length);
   if (length > 1 && length <= 8) add(0, length - 1), add(length - 2, length), add(0, length);
-  const Hearing hearing = recognise(recogniser, toText(word, problem.alphabet()), seed, {.device = Device::kCpu, .threads = 1});
+  const Hearing hearing =
+      recognise(recogniser, toText(word, problem.alphabet()), seed, {.device = Device::kCpu, .threads = 1});
 
   const double begin = hearing.windows[first].begin;
   const double width = kWindowWidth * static_cast<double>(word.size() - first);
@@ -180,8 +190,10 @@ Picture drawRaster(const Recogniser& recogniser, const Transducer& transducer, s
     const Box box{x(window.begin), kTop, x(window.end) - x(window.begin), height};
     picture.rectangle(box, {.stroke = kFaint, .fill = transducer.states[state].spiking ? kAccepting : kPaper});
     const double middle = box.left + box.width / 2;
-    picture.text({middle, kTop - 14}, std::string(1, window.letter), {.size = 14, .anchor = Anchor::kMiddle, .bold = true});
-    picture.text({middle, kTop + height + 14}, shortName(transducer.states[state].name), {.size = 11, .anchor = Anchor::kMiddle});
+    picture.text({middle, kTop - 14}, std::string(1, window.letter),
+                 {.size = 14, .anchor = Anchor::kMiddle, .bold = true});
+    picture.text({middle, kTop + height + 14}, shortName(transducer.states[state].name),
+                 {.size = 11, .anchor = Anchor::kMiddle});
     picture.text({box.left, kTop + height + 36}, fmt::format("{:g}", window.begin - begin), kNote);
   }
   const auto nameRow = [&](double at, const std::string& name) {
@@ -196,9 +208,12 @@ Picture drawRaster(const Recogniser& recogniser, const Transducer& transducer, s
   for (const Spike& spike : hearing.spikes) {
     if (spike.time < begin) continue;
     const u32 kind = spike.population == 0 ? 0 : recogniser.neurons[spike.neuron] == recogniser.output ? 2 : 1;
-    strokes[kind] += fmt::format("M{:.1f} {:.1f}v{:.1f}", x(spike.time), y(spike.neuron + (kind > 0 ? problem.letters() : 0)) - 0.3 * pitch, 0.6 * pitch);
+    strokes[kind] += fmt::format("M{:.1f} {:.1f}v{:.1f}", x(spike.time),
+                                 y(spike.neuron + (kind > 0 ? problem.letters() : 0)) - 0.3 * pitch, 0.6 * pitch);
   }
-  for (u32 kind = 0; kind < 3; ++kind) picture.path(strokes[kind], {.stroke = std::array{kGrey, kInk, kExciting}[kind]});
+  for (u32 kind = 0; kind < 3; ++kind) {
+    picture.path(strokes[kind], {.stroke = std::array{kGrey, kInk, kExciting}[kind]});
+  }
   return picture;
 }
 

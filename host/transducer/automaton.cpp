@@ -37,7 +37,9 @@ Minimised minimise(const Automaton& automaton, u32 start) {
     std::vector<u32> finer = classes;
     for (const u32 state : ways.reached()) {
       std::vector<u32> signature{classes[state]};
-      for (u32 letter = 0; letter < automaton.letters; ++letter) signature.push_back(classes[automaton.next(state, letter)]);
+      for (u32 letter = 0; letter < automaton.letters; ++letter) {
+        signature.push_back(classes[automaton.next(state, letter)]);
+      }
       finer[state] = numbers.emplace(std::move(signature), numbers.size()).first->second;
     }
     classes = std::move(finer);
@@ -48,7 +50,9 @@ Minimised minimise(const Automaton& automaton, u32 start) {
   for (const u32 state : ways.reached()) {
     if (classes[state] < least.size()) continue;
     least.accepts.push_back(automaton.accepts[state]);
-    for (u32 letter = 0; letter < least.letters; ++letter) least.transitions.push_back(classes[automaton.next(state, letter)]);
+    for (u32 letter = 0; letter < least.letters; ++letter) {
+      least.transitions.push_back(classes[automaton.next(state, letter)]);
+    }
   }
   return {std::move(least), std::move(classes)};
 }

@@ -53,7 +53,7 @@ class Ways {
 };
 
 struct Minimised {
-  Automaton automaton;         // with states in the order of their shortest words
+  Automaton automaton;       // with states in the order of their shortest words
   std::vector<u32> stateOf;  // for each old state, or kNoState if it cannot be reached
 };
 

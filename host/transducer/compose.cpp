@@ -14,7 +14,8 @@ using Set = Positions::Set;
 
 class Builder {
  public:
-  Builder(std::string pattern, Conditions conditions) : made_{std::move(pattern), std::move(conditions), {}, "out", {}} {
+  Builder(std::string pattern, Conditions conditions)
+      : made_{std::move(pattern), std::move(conditions), {}, "out", {}} {
     // The clock fires from the first letter on. Its steady inhibition holds the others against noise.
     add("clock");
     fromEveryLetter("clock", 60);
@@ -137,7 +138,9 @@ Recogniser unite(std::span<const Recogniser> parts) {
       return isLetter ? name : fmt::format("part{}.{}", i + 1, name);
     };
     for (const std::string& neuron : parts[i].neurons) builder.add(renamed(neuron));
-    for (const auto& [from, to, weight, delay] : parts[i].connections) builder.connect(renamed(from), renamed(to), weight, delay);
+    for (const auto& [from, to, weight, delay] : parts[i].connections) {
+      builder.connect(renamed(from), renamed(to), weight, delay);
+    }
     builder.connect(renamed(parts[i].output), "out", 100);
   }
   builder.connect("clock", "out", -20);

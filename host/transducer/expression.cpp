@@ -175,7 +175,8 @@ Word toWord(std::string_view text, std::string_view alphabet) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     const std::size_t index = alphabet.find(text[i]);
     if (index == std::string_view::npos) {
-      throw InputError(fmt::format("letter {} is {}, which is not in the alphabet {}", i + 1, characterAt(text, i), alphabet));
+      throw InputError(
+          fmt::format("letter {} is {}, which is not in the alphabet {}", i + 1, characterAt(text, i), alphabet));
     }
     word[i] = static_cast<u8>(index);
   }

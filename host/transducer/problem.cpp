@@ -172,7 +172,8 @@ u32 Problem::delaySteps(double ms) const { return stepsWithin("a delay", ms, con
 Circuit Problem::unsorted(const Recogniser& recogniser) const {
   if (recogniser.neurons.size() > kMostNeurons || recogniser.connections.size() > kMostConnections) {
     throw InputError(fmt::format("a recogniser can have {} neurons and {} connections, but this one has {} and {}",
-                                 kMostNeurons, kMostConnections, recogniser.neurons.size(), recogniser.connections.size()));
+                                 kMostNeurons, kMostConnections, recogniser.neurons.size(),
+                                 recogniser.connections.size()));
   }
   std::map<std::string, u32> sources;
   for (const char letter : alphabet()) sources.emplace(std::string(1, letter), sources.size());
@@ -198,8 +199,8 @@ Circuit Problem::unsorted(const Recogniser& recogniser) const {
                                      inQuotes(connection.from), alphabet()));
       }
       requireWithin("its weight", connection.weight, -kLargestNumber, kLargestNumber);
-      circuit.links.push_back({from->second, neuron(connection.to, "it leads to"), static_cast<float>(connection.weight),
-                               delaySteps(connection.delay)});
+      circuit.links.push_back({from->second, neuron(connection.to, "it leads to"),
+                               static_cast<float>(connection.weight), delaySteps(connection.delay)});
     } catch (const InputError& error) {
       throw InputError(fmt::format("connection {}: {}", circuit.links.size() + 1, error.what()));
     }
@@ -232,8 +233,14 @@ Request Problem::request(Circuit circuit, double noise, u32 population, u64 lett
   neuron.noise = noise * std::sqrt(conditions_.dt);
   u32 longestDelay = longestEvolvedDelay;
   for (const Link& link : request.links) longestDelay = std::max(longestDelay, link.delay);
-  order.wiring = {CellConstants::from(neuron), ideal_.letters, circuit.neurons, circuit.output, longestDelay,
-                  longestEvolvedDelay,         request.links,  {}};
+  order.wiring = {CellConstants::from(neuron),
+                  ideal_.letters,
+                  circuit.neurons,
+                  circuit.output,
+                  longestDelay,
+                  longestEvolvedDelay,
+                  request.links,
+                  {}};
   request.matrix = denseMatrix(order.wiring, order.stream);
   order.wiring.matrix = request.matrix;
   return request;
@@ -242,7 +249,8 @@ Request Problem::request(Circuit circuit, double noise, u32 population, u64 lett
 Request Problem::check(Circuit circuit, const TestStream& stream, u64 key) const {
   const u64 packs = std::clamp<u64>(stream.letters / (u64{kPack} * std::max(128U, 8 * longestExample_)), 1, 4);
   const auto population = static_cast<u32>(packs * kPack);
-  Request made = request(std::move(circuit), stream.noise, population, divideRoundingUp<u64>(stream.letters, population), key);
+  Request made =
+      request(std::move(circuit), stream.noise, population, divideRoundingUp<u64>(stream.letters, population), key);
   if (!stream.hard) made.order.stream.kind = Stream::Kind::kUniform;
   return made;
 }

@@ -10,7 +10,7 @@ namespace ranvier::recognisers {
 using kernels::evolve::Link;
 using kernels::evolve::Order;
 
-inline constexpr u32 kLongestLinkDelay = 1024;  // steps
+inline constexpr u32 kLongestLinkDelay = 1024;     // steps
 inline constexpr u32 kLongestWindowPart = 10'000;  // steps of signal or silence
 inline constexpr u32 kMostNeurons = 4096;
 inline constexpr u32 kMostConnections = 200'000;
@@ -74,7 +74,8 @@ class Problem {
   Circuit lower(const Recogniser& recogniser) const;
 
   // An order in which each of `population` networks hears at least `letters` scored ones.
-  Request request(Circuit circuit, double noise, u32 population, u64 letters, u64 key, u32 longestEvolvedDelay = 1) const;
+  Request request(Circuit circuit, double noise, u32 population, u64 letters, u64 key,
+                  u32 longestEvolvedDelay = 1) const;
   Request check(Circuit circuit, const TestStream& stream, u64 key) const;
 
   Problem(const Problem&) = delete;

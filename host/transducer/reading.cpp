@@ -43,7 +43,9 @@ Word leadIn(const Automaton& ideal, u32 length, u64 key) {
     return word;
   }
   for (u32 letter = 0; letter < ideal.letters; ++letter) {
-    if (ideal.next(0, letter) == 0) return Word(length, static_cast<u8>(letter));  // NOLINT(modernize-return-braced-init-list)
+    if (ideal.next(0, letter) == 0) {
+      return Word(length, static_cast<u8>(letter));  // NOLINT(modernize-return-braced-init-list)
+    }
   }
   return {};
 }
@@ -89,7 +91,9 @@ void Reading::watch(const Script& script) {
     for (u32 position = 0; position < script.length; ++position) {
       const u8 letter = script.letters[first + position];
       const auto [known, isNew] = numbers_.try_emplace(keyAt(script, labels, first + position), situations_.size());
-      if (isNew) situations_.push_back({.label = labels[first + position], .votes = decltype(Situation::votes)(ideal.letters)});
+      if (isNew) {
+        situations_.push_back({.label = labels[first + position], .votes = decltype(Situation::votes)(ideal.letters)});
+      }
       const u32 to = known->second;
       idealState = ideal.next(idealState, letter);
 

@@ -47,7 +47,7 @@ class Reading {
 
   Observer* observer_;
   bool usesLetters_;
-  bool startRecurs_ = true;  // in the ideal automaton
+  bool startRecurs_ = true;            // in the ideal automaton
   std::vector<Situation> situations_;  // the first is rest
   std::unordered_map<u64, u32> numbers_;
   Automaton elected_;

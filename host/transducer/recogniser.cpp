@@ -16,7 +16,9 @@ using namespace kernels::evolve;
 constexpr u64 kMostScoredLetters = 100'000'000;
 constexpr u32 kNeuronPopulation = 1;
 
-double shareOf(u64 good, u64 bad) { return good + bad == 0 ? 1 : static_cast<double>(good) / static_cast<double>(good + bad); }
+double shareOf(u64 good, u64 bad) {
+  return good + bad == 0 ? 1 : static_cast<double>(good) / static_cast<double>(good + bad);
+}
 
 // The step at which each window begins, and then the last one's end.
 std::vector<kernels::Step> windowEdges(const Stream& stream, std::size_t letters, u64 seed) {
@@ -31,7 +33,8 @@ std::vector<kernels::Step> windowEdges(const Stream& stream, std::size_t letters
 double Score::precision() const { return shareOf(matches - misses, falseAlarms); }
 double Score::recall() const { return shareOf(matches - misses, misses); }
 
-Score score(const Recogniser& recogniser, const TestStream& stream, std::uint64_t seed, const SimulationOptions& options) {
+Score score(const Recogniser& recogniser, const TestStream& stream, std::uint64_t seed,
+            const SimulationOptions& options) {
   if (stream.letters == 0 || stream.letters > kMostScoredLetters) {
     throw InputError(fmt::format("a test stream has from 1 to {} letters, not {}", kMostScoredLetters, stream.letters));
   }
@@ -42,7 +45,8 @@ Score score(const Recogniser& recogniser, const TestStream& stream, std::uint64_
   const DeviceChoice choice = chooseHost(options);
   kernels::MemoryBudget budget(choice.memoryLimit);
   Job job{0, request.order};
-  kernels::cpu::workAsTeam(choice.threads, 1, [&] { makeHostBreeder({1, 0}, budget, passesFor(choice))->carryOut({&job, 1}); });
+  kernels::cpu::workAsTeam(choice.threads, 1,
+                           [&] { makeHostBreeder({1, 0}, budget, passesFor(choice))->carryOut({&job, 1}); });
   return scoreOf(request.order, stream, job.report.tally);
 }
 
@@ -56,9 +60,11 @@ Network toNetwork(const Recogniser& recogniser, std::string_view letters, std::u
 
   Population channels{.name = "letters", .model = "threshold"};
   for (const char letter : problem.alphabet()) channels.names.emplace_back(1, letter);
-  Population neurons{.name = "neurons", .model = "adex", .parameters = {{"noise", conditions.noise}}, .names = recogniser.neurons};
+  Population neurons{
+      .name = "neurons", .model = "adex", .parameters = {{"noise", conditions.noise}}, .names = recogniser.neurons};
   for (const NeuronKey& key : neuronKeys()) neurons.parameters.emplace(key.modelName, conditions.neuron.*key.member);
-  Network network{.dt = conditions.dt, .duration = clock.ms(edges.back()), .seed = seed, .populations = {channels, neurons}};
+  Network network{
+      .dt = conditions.dt, .duration = clock.ms(edges.back()), .seed = seed, .populations = {channels, neurons}};
 
   std::array<ConnectionTable, 2> tables;
   const std::vector<Link> links = problem.unsorted(recogniser).links;
@@ -72,7 +78,9 @@ Network toNetwork(const Recogniser& recogniser, std::string_view letters, std::u
     table.delay.push_back(clock.ms(link.delay));
   }
   for (u32 i = 0; i < 2; ++i) {
-    if (!tables[i].pre.empty()) network.projections.push_back({network.populations[i].name, "neurons", std::move(tables[i])});
+    if (!tables[i].pre.empty()) {
+      network.projections.push_back({network.populations[i].name, "neurons", std::move(tables[i])});
+    }
   }
 
   SpikeTimes signals;
@@ -86,7 +94,8 @@ Network toNetwork(const Recogniser& recogniser, std::string_view letters, std::u
   return network;
 }
 
-Hearing recognise(const Recogniser& recogniser, std::string_view letters, std::uint64_t seed, const SimulationOptions& options) {
+Hearing recognise(const Recogniser& recogniser, std::string_view letters, std::uint64_t seed,
+                  const SimulationOptions& options) {
   const Network network = toNetwork(recogniser, letters, seed);
   SimulationOptions small = options;
   if (small.device == Device::kAuto) small.device = Device::kCpu;
@@ -103,7 +112,8 @@ Hearing recognise(const Recogniser& recogniser, std::string_view letters, std::u
   for (const u8 letter : toWord(letters, problem.alphabet())) {
     const std::size_t i = hearing.windows.size();
     state = problem.ideal().next(state, letter);
-    Hearing::Window window{letters[i], clock.ms(edges[i]), clock.ms(edges[i + 1]), false, problem.ideal().accepts[state]};
+    Hearing::Window window{letters[i], clock.ms(edges[i]), clock.ms(edges[i + 1]), false,
+                           problem.ideal().accepts[state]};
     for (; spike != hearing.spikes.end() && spike->time < window.end; ++spike) {
       window.fired = window.fired || (spike->population == kNeuronPopulation && spike->neuron == output);
     }

@@ -18,11 +18,14 @@ Transducer describe(const Recogniser& recogniser, const Observer& observer, cons
   Transducer transducer;
   transducer.alphabet = observer.problem().alphabet();
   for (u32 i = 0; i < machine.size(); ++i) {
-    Transducer::State state{i == 0 ? "start" : fmt::format("h{}", toText(ways.to(i), transducer.alphabet)), machine.accepts[i], {}, {}};
+    Transducer::State state{
+        i == 0 ? "start" : fmt::format("h{}", toText(ways.to(i), transducer.alphabet)), machine.accepts[i], {}, {}};
     for (const u32 label : reading.labelsOf(i)) {
       std::vector<std::string>& mark = state.marks.emplace_back();
       for (u32 neuron = 0; neuron < recogniser.neurons.size(); ++neuron) {
-        if (neuron != observer.circuit().output && observer.fires(label, neuron)) mark.push_back(recogniser.neurons[neuron]);
+        if (neuron != observer.circuit().output && observer.fires(label, neuron)) {
+          mark.push_back(recogniser.neurons[neuron]);
+        }
       }
     }
     for (u32 letter = 0; letter < machine.letters; ++letter) state.next.push_back(machine.next(i, letter));
@@ -51,7 +54,8 @@ Transducer extractTransducer(const Recogniser& recogniser, std::uint64_t seed, c
   const DeviceChoice choice = chooseHost(options);
   Observer observer(problem, problem.lower(recogniser), keyFor(seed, KeyUse::kTransducer), passesFor(choice));
   Transducer transducer;
-  kernels::cpu::workAsTeam(choice.threads, 1, [&] { transducer = describe(recogniser, observer, readNetwork(observer)); });
+  kernels::cpu::workAsTeam(choice.threads, 1,
+                           [&] { transducer = describe(recogniser, observer, readNetwork(observer)); });
   return transducer;
 }
 

@@ -23,7 +23,7 @@ class HostBreeder final : public Breeder {
       }
       job.values.resize(valueCount(order));
       passes_.carryOut({order, lasting_.data() + job.slot * capacity_.rowsInSlot, passing_.data(), normalTable().data(),
-               &job.report, job.values.data()});
+                        &job.report, job.values.data()});
     }
   }
 

@@ -9,7 +9,6 @@
 
 namespace ranvier::kernels {
 
-
 // Variable 0 is the voltage, and 1 and 2 are the conductances.
 struct ConductanceMembrane : NeuronDefaults {
   static constexpr std::string_view kSynapse = "conductance";

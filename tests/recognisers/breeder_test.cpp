@@ -1,6 +1,7 @@
+#include "cuda/evolve/breeder.hpp"
+
 #include <gtest/gtest.h>
 
-#include "cuda/evolve/breeder.hpp"
 #include "evolve/search.hpp"
 #include "model/evolve/draws.hpp"
 #include "support/devices.hpp"
@@ -18,7 +19,9 @@ using kernels::cpu::InstructionSet;
 // Each size of dense network, and each reason for the general way.
 std::vector<EvolveOptions> variety() {
   std::vector<EvolveOptions> all;
-  for (u32 interneurons = 1; interneurons <= kMostDenseNeurons; ++interneurons) all.push_back({.interneurons = interneurons});
+  for (u32 interneurons = 1; interneurons <= kMostDenseNeurons; ++interneurons) {
+    all.push_back({.interneurons = interneurons});
+  }
   all.push_back({.longestDelay = 32});
   all.push_back({.conditions = {.silence = {0, 3}}});
   all.push_back({.conditions = {.dt = 0.5, .neuron = {.slope = 0.2, .b = 30, .eInh = -80, .tauInh = 8}}});
@@ -50,11 +53,15 @@ std::vector<std::pair<Report, std::vector<float>>> exercise(const auto& makeBree
       Genome genome = search.body().blank(search.firstInterneurons(0));
       Draws draws(jobs.size(), Draws::Use::kGenes, 0);
       for (Genome::Gene& gene : genome.genes) gene.weight = gene.delay = 10 + 40 * draws.normal(normalTable().data());
-      Order& order = requests.emplace_back(search.body().generation(search.problem(), genome, 2, 2 * kPack, 3, round)).order;
-      if (task == Task::kCheck) order = (requests.back() = search.problem().request(search.body().circuit(genome), 2, kPack, 3, round)).order;
+      Order& order =
+          requests.emplace_back(search.body().generation(search.problem(), genome, 2, 2 * kPack, 3, round)).order;
+      if (task == Task::kCheck) {
+        order = (requests.back() = search.problem().request(search.body().circuit(genome), 2, kPack, 3, round)).order;
+      }
       order.task = task;
       order.generation = round % 2;
       order.groups = task == Task::kBreed ? search.problem().groups() : 0;
+      order.densityCost = 0.1F;
       order.stream.segments = jobs.size() % 4 == 2 ? 2 : 1;
       order.stream.lessons = lessons.view();
       jobs.push_back({static_cast<u32>(jobs.size()), order});
@@ -67,7 +74,8 @@ std::vector<std::pair<Report, std::vector<float>>> exercise(const auto& makeBree
 }
 
 auto exerciseOnHost(HostPasses passes) {
-  return exercise([&](Capacity capacity, kernels::MemoryBudget& budget) { return makeHostBreeder(capacity, budget, passes); });
+  return exercise(
+      [&](Capacity capacity, kernels::MemoryBudget& budget) { return makeHostBreeder(capacity, budget, passes); });
 }
 
 void expectAsReference(const std::vector<std::pair<Report, std::vector<float>>>& results) {
@@ -87,7 +95,8 @@ TEST_P(Breeders, GiveTheReferencesBits) {
   kernels::cpu::workAsTeam(2, 1, [&] { expectAsReference(exerciseOnHost(kernels::cpu::evolutionPasses(GetParam()))); });
 }
 
-INSTANTIATE_TEST_SUITE_P(OnCpu, Breeders, testing::Values(InstructionSet::kBaseline, InstructionSet::kAvx2, InstructionSet::kAvx512));
+INSTANTIATE_TEST_SUITE_P(OnCpu, Breeders,
+                         testing::Values(InstructionSet::kBaseline, InstructionSet::kAvx2, InstructionSet::kAvx512));
 
 TEST(GpuBreeder, GivesTheReferencesBits) {
   SKIP_WITHOUT_GPU();
@@ -99,9 +108,10 @@ TEST(Cells, TakeTheSimulatorsStepWithinSinglePrecision) {
   const auto within = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
   for (int i = 0; i < 2000; ++i) {
     std::map<std::string_view, double> given{
-        {"c_m", within(100, 300)}, {"g_leak", within(5, 30)},   {"v_rest", within(-75, -60)}, {"v_threshold", -50},
-        {"slope", within(0.3, 3)}, {"v_reset", -58},            {"a", within(0, 5)},          {"b", within(0, 80)},
-        {"tau_w", 30},             {"e_inh", within(-85, -70)}, {"tau_exc", within(2, 8)},    {"tau_inh", 5}};
+        {"c_m", within(100, 300)},   {"g_leak", within(5, 30)}, {"v_rest", within(-75, -60)},
+        {"v_threshold", -50},        {"slope", within(0.3, 3)}, {"v_reset", -58},
+        {"a", within(0, 5)},         {"b", within(0, 80)},      {"tau_w", 30},
+        {"e_inh", within(-85, -70)}, {"tau_exc", within(2, 8)}, {"tau_inh", 5}};
     const Adex::Constants exact = Adex::derive([&](std::string_view name) { return given[name]; }, {1, 1});
     const CellConstants single = CellConstants::from(exact);
     const double scale = exact.steepness / std::log(2);
@@ -116,7 +126,9 @@ TEST(Cells, TakeTheSimulatorsStepWithinSinglePrecision) {
     if (fires) Adex::fire(exact, wanted);
     ASSERT_EQ(cell.finishStep(single, Adex::adapt(single, cell), 0), fires ? 1 : 0);
     Adex::decay(single, cell);
-    for (u32 variable = 0; variable < 4; ++variable) ASSERT_NEAR(cell.variables[variable], scaled(variable), 0.01 * scale);
+    for (u32 variable = 0; variable < 4; ++variable) {
+      ASSERT_NEAR(cell.variables[variable], scaled(variable), 0.01 * scale);
+    }
   }
 }
 

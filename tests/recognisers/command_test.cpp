@@ -45,7 +45,8 @@ TEST_F(RecogniserCommands, EvolveKeepsEveryRunAndSaysThatItFailed) {
 }
 
 TEST_F(RecogniserCommands, EvolveWritesItsBestSoFarOnASignal) {
-  const CommandResult result = ranvier("evolve --pattern ABCDEFGH --threads 1 --out out", "timeout --foreground --preserve-status 2");
+  const CommandResult result =
+      ranvier("evolve --pattern ABCDEFGH --threads 1 --out out", "timeout --foreground --preserve-status 2");
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.err, HasSubstr("interrupted"));
   EXPECT_EQ(json("out/best.json")["record"]["outcome"], "interrupted");
@@ -70,8 +71,11 @@ TEST_F(RecogniserCommands, TransducerWritesEveryFormatWithNamesAsText) {
 
 TEST_F(RecogniserCommands, AnExportedModelRunsToTheSameSpikes) {
   ASSERT_EQ(ranvier("compose 'A(B|C)*D' --out composed").status, 0);
-  write("letters.txt", "\xEF\xBB\xBF" "ab, cb\r\n\r\nd;DAD\r\n");
-  EXPECT_THAT(ranvier("recognise composed/best.json letters.txt --noise 0 --out heard").out, HasSubstr("ABCBDDAD\nanswers      ....^..^\n"));
+  write("letters.txt",
+        "\xEF\xBB\xBF"
+        "ab, cb\r\n\r\nd;DAD\r\n");
+  EXPECT_THAT(ranvier("recognise composed/best.json letters.txt --noise 0 --out heard").out,
+              HasSubstr("ABCBDDAD\nanswers      ....^..^\n"));
   ASSERT_EQ(ranvier("export composed/best.json --letters ABCBDDAD --noise 0 --out model").status, 0);
   ASSERT_EQ(ranvier("run model/model.toml --out run").status, 0);
   EXPECT_GT(std::ranges::count(read("run/spikes.csv"), '\n'), 200);
@@ -79,7 +83,8 @@ TEST_F(RecogniserCommands, AnExportedModelRunsToTheSameSpikes) {
 }
 
 TEST_F(RecogniserCommands, AFileKeepsAllOfARecogniser) {
-  Recogniser recogniser = compileExpression("10+1", {.alphabet = "01", .dt = 0.5, .silence = {20, 20.5}, .neuron = {.b = 0.1}});
+  Recogniser recogniser =
+      compileExpression("10+1", {.alphabet = "01", .dt = 0.5, .silence = {20, 20.5}, .neuron = {.b = 0.1}});
   writeRecogniser(recogniser, path("r.json"));
   EXPECT_EQ(readRecogniser(path("r.json")), recogniser);
 }
@@ -97,7 +102,7 @@ TEST_F(RecogniserCommands, RefuseBadLettersAndArguments) {
 TEST_F(RecogniserCommands, RefuseADamagedFileByItsCause) {
   const std::string whole = read("abc.json");
   const std::vector<std::array<std::string, 3>> damages{
-      {"\"noise\"", "\"nose\"", "did you mean \"noise\""},
+      {"\"noise\"", "\"nose\"", "the nearest is \"noise\""},
       {"\"format\": 1", "\"format\": 2", "its format is not 1"},
       {"\"dt\": 1", "\"dt\": \"1\"", "dt must be a number, but is \"1\""},
       {"\"dt\": 1", "\"dt\": 1e999", "is not valid JSON"},

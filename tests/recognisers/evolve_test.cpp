@@ -16,7 +16,10 @@ using Outcome = EvolvedRun::Outcome;
 
 // A few generations.
 EvolveOptions brief(std::vector<std::string> patterns, std::uint32_t runs) {
-  return {.patterns = std::move(patterns), .runs = runs, .mostSteps = 5e5, .simulation = {.device = Device::kCpu, .threads = 1}};
+  return {.patterns = std::move(patterns),
+          .runs = runs,
+          .mostSteps = 5e5,
+          .simulation = {.device = Device::kCpu, .threads = 1}};
 }
 
 ON_EVERY_DEVICE(Evolving);

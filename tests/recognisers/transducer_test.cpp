@@ -60,7 +60,8 @@ TEST(Transducers, ComeFromTheSpikingAndNotFromThePattern) {
 
 // The memory is a spike under way, which no interneuron shows.
 TEST(Transducers, UseTheLastLettersWhereTheSpikingHidesState) {
-  const Recogniser delayLine{"AB", {.silence = {40, 40}, .noise = 0}, {"out"}, "out", {{"A", "out", 2.4, 47}, {"B", "out", 2.4, 1}}};
+  const Recogniser delayLine{
+      "AB", {.silence = {40, 40}, .noise = 0}, {"out"}, "out", {{"A", "out", 2.4, 47}, {"B", "out", 2.4, 1}}};
   const Transducer transducer = extractTransducer(delayLine);
   EXPECT_TRUE(transducer.usesLetters);
   EXPECT_TRUE(transducer.equivalent());
@@ -98,7 +99,8 @@ TEST(Composing, AUnionFiresWhenEitherPartDoes) {
   expectRightAnswers(both, randomLetters(random, 400), kSettlingLetters);
 
   mirrored.conditions.alphabet = "ABCD";
-  EXPECT_THAT([&] { unite(std::vector{championOfAbc(), mirrored}); }, ThrowsMessage<InputError>(HasSubstr("the same letters")));
+  EXPECT_THAT([&] { unite(std::vector{championOfAbc(), mirrored}); },
+              ThrowsMessage<InputError>(HasSubstr("the same letters")));
 }
 
 TEST(Scores, CountMatchesAsOftenAsTheStreamsHoldThem) {

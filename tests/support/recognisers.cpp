@@ -23,7 +23,20 @@ Recogniser championOfAbc() {
           .conditions = {.alphabet = "ABC"},
           .neurons = {"n1", "n2", "n3", "out"},
           .output = "out",
-          .connections = {CHAMPION}};
+          .connections = {{"A", "n1", 147.23},
+                          {"A", "n2", -135.05},
+                          {"B", "n1", -139.41},
+                          {"B", "n2", 7.68},
+                          {"C", "n2", 115.37},
+                          {"C", "n3", 134.72},
+                          {"n1", "n1", 66.26},
+                          {"n1", "n2", -100.2},
+                          {"n1", "out", -150},
+                          {"n2", "n1", 150},
+                          {"n2", "n2", 150},
+                          {"n2", "out", -91.06},
+                          {"n3", "n3", -149.72},
+                          {"n3", "out", 120.59}}};
 }
 
 std::string randomExpression(std::mt19937& random) {

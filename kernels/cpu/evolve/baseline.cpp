@@ -19,6 +19,8 @@ struct Baseline {
 
 }  // namespace
 
-void carryOutWithBaseline(const evolve::Desk& desk) { evolve::VectorPasses<Baseline>::carryOut<evolve::SparseCircuit>(desk); }
+void carryOutWithBaseline(const evolve::Desk& desk) {
+  evolve::VectorPasses<Baseline>::carryOut<evolve::SparseCircuit>(desk);
+}
 
 }  // namespace ranvier::kernels::cpu

@@ -64,7 +64,8 @@ class GpuBreeder final : public Breeder {
         budget_(budget),
         normals_(budget, std::span<const float>(normalTable())),
         lasting_(budget, capacity.slots * capacity.rowsInSlot),
-        mostPassingRows_((budget.limit() - std::min(budget.limit(), lasting_.size() * sizeof(Row))) / 4 / sizeof(Row)) {}
+        mostPassingRows_((budget.limit() - std::min(budget.limit(), lasting_.size() * sizeof(Row))) / 4 / sizeof(Row)) {
+  }
 
   void carryOut(std::span<Job> jobs) override {
     std::vector<Job*> round;

@@ -9,7 +9,7 @@ namespace ranvier::kernels::evolve {
 // Within a relative 1e-4, for x up to 127.
 template <class Real>
 RANVIER_HD Real powerOfTwo(const Real& x) {
-  constexpr float kRounder = 0x1.8p23;                                    // adding it leaves a whole number in the low bits
+  constexpr float kRounder = 0x1.8p23;  // adding it leaves a whole number in the low bits
   const Real bounded = asReal(smaller(asBits(x), asBits(Real(-100.0F))));  // from below only
   const Real shifted = bounded + kRounder;
   const Real rest = bounded - (shifted - kRounder);

@@ -1,4 +1,5 @@
-// Steps a recogniser's network. dense_circuit.hpp gives the same bits: each neuron adds its inputs in the order of its links.
+// Steps a recogniser's network. dense_circuit.hpp gives the same bits: each neuron adds its inputs in the order of its
+// links.
 #pragma once
 
 #include "model/evolve/desk.hpp"
@@ -17,9 +18,10 @@ template <class Lanes>
 RANVIER_HD std::array<typename Lanes::Real, 2> kickOf(const Lanes& lanes, const Wiring& wiring, const Link& link,
                                                       const Row* genes) {
   using Real = typename Lanes::Real;
-  const Real weight = link.weightGene == kNone ? Real(link.weight)
-                                               : larger(smaller(lanes.load(genes[link.weightGene]), Real(kStrongestWeight)),
-                                                        Real(-kStrongestWeight));
+  const Real weight =
+      link.weightGene == kNone
+          ? Real(link.weight)
+          : larger(smaller(lanes.load(genes[link.weightGene]), Real(kStrongestWeight)), Real(-kStrongestWeight));
   return {larger(weight * wiring.cell.unit[0], Real(0.0F)), larger(weight * wiring.cell.unit[1], Real(0.0F))};
 }
 
@@ -46,8 +48,9 @@ class SparseCircuit {
       const std::array<Real, 2> kick = kickOf(lanes, wiring_, link, genes);
       for (u32 i = 0; i < 2; ++i) lanes.store(rows[i], kick[i]);
       for (u32 lane = lanes.first; lane < lanes.first + Lanes::kWidth; ++lane) {
-        const u32 delay =
-            link.delayGene == kNone ? link.delay : delayOf(genes[link.delayGene].lanes[lane], wiring_.longestEvolvedDelay);
+        const u32 delay = link.delayGene == kNone
+                              ? link.delay
+                              : delayOf(genes[link.delayGene].lanes[lane], wiring_.longestEvolvedDelay);
         rows[2].lanes[lane] = asReal(bitOf(delay));
       }
       rows += 3;

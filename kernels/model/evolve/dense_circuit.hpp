@@ -116,7 +116,8 @@ class DenseCircuit {
     for (u32 p = 0; p < kParts; ++p) {
       Part& part = parts_[p];
       unrolled<kSize>([&](u32 i) {
-        const Real spike = part.cells[i].finishStep(constants, part.ownCurrents[i], noise.at(lanes_.part(p), places[i]));
+        const Real spike =
+            part.cells[i].finishStep(constants, part.ownCurrents[i], noise.at(lanes_.part(p), places[i]));
         if (i == kSize - 1) {
           part.counts[i] += spike;
         } else {

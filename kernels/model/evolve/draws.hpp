@@ -1,4 +1,5 @@
-// Evolution's random numbers. Philox gives each order a key; the many draws below that key come from cheaper generators.
+// Evolution's random numbers. Philox gives each order a key; the many draws below that key come from cheaper
+// generators.
 #pragma once
 
 #include "model/evolve/lanes.hpp"

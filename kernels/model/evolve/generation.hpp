@@ -65,9 +65,15 @@ RANVIER_HD void costPack(const Lanes& lanes, const Desk& desk, u32 pack) {
   if (order.task == Task::kCheck) return;
   const Real matches = lanes.load(total[kMatchRow]);
   const Real others = static_cast<float>(order.stream.segments * (order.stream.length - kUnscoredLetters)) - matches;
-  lanes.store(desk.costRows()[pack], lanes.load(total[kMissRow]) / larger(matches, Real(1.0F)) +
-                                         kFalseAlarmCost * lanes.load(total[kFalseAlarmRow]) / larger(others, Real(1.0F)) +
-                                         overlapOf(lanes, order, total + kFirstGroupRow));
+  Real cost = lanes.load(total[kMissRow]) / larger(matches, Real(1.0F)) +
+              kFalseAlarmCost * lanes.load(total[kFalseAlarmRow]) / larger(others, Real(1.0F)) +
+              overlapOf(lanes, order, total + kFirstGroupRow);
+  const Row* genes = desk.genes(desk.living(), pack);
+  for (u32 i = 0; i < order.genes(); ++i) {
+    cost += choose(lanes.load(genes[i]) == Real(0.0F), Real(0.0F),
+                   Real(order.densityCost / static_cast<float>(order.genes())));
+  }
+  lanes.store(desk.costRows()[pack], cost);
 }
 
 RANVIER_HD inline Tally tallyOf(const Desk& desk, u32 individual) {
@@ -78,7 +84,9 @@ RANVIER_HD inline Tally tallyOf(const Desk& desk, u32 individual) {
 
 RANVIER_HD inline u64 stepsOf(const Desk& desk) {
   u64 steps = 0;
-  for (u32 pack = 0; pack < desk.order.packs(); ++pack) steps += static_cast<u64>(desk.tally(pack, 0)[kStepRow].lanes[0]);
+  for (u32 pack = 0; pack < desk.order.packs(); ++pack) {
+    steps += static_cast<u64>(desk.tally(pack, 0)[kStepRow].lanes[0]);
+  }
   return steps * kPack;
 }
 

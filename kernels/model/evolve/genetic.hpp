@@ -37,12 +37,15 @@ RANVIER_HD inline void breed(const Desk& desk, u32 child) {
   const float size = elite ? 0 : kMutationSize * powerOfTwo(kLog2E * draws.normal(desk.normals));
   const std::array<const float*, 2> parents{&desk.gene(1 - living, mother, 0), &desk.gene(1 - living, father, 0)};
   float* genes = &desk.gene(living, child, 0);
+  const u32 zeroOdds = elite ? 0 : smaller(256 / order.genes(), kMutationOdds);  // about one gene in each child
   u64 bits = 0;
   for (u32 i = 0; i < order.genes(); ++i, bits >>= 8 + kNormalBits) {
     if (i % 3 == 0) bits = draws.wide();
     const float inherited = parents[fromFather >> order.geneTargets[i] % 64 & 1][u64{i} * kPack];
     const auto mutates = static_cast<float>((bits & 255) < kMutationOdds);
-    genes[u64{i} * kPack] = weightOf(inherited + mutates * size * desk.normals[bits >> 8 & ((1U << kNormalBits) - 1)]);
+    const auto stays = static_cast<float>((~bits & 255) >= zeroOdds);
+    genes[u64{i} * kPack] =
+        stays * weightOf(inherited + mutates * size * desk.normals[bits >> 8 & ((1U << kNormalBits) - 1)]);
   }
 }
 

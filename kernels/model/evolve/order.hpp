@@ -8,7 +8,8 @@
 namespace ranvier::kernels::evolve {
 
 inline constexpr u32 kUnscoredLetters = 4;
-inline constexpr float kStrongestWeight = 150;  // nS, of those that evolve
+inline constexpr float kStrongestWeight = 250;  // nS, of those that evolve
+inline constexpr float kLongestDelayGene = 120;
 inline constexpr u32 kHistoryBits = 32;
 inline constexpr u32 kLabelsInRow = 24;  // as many flags as a float holds
 inline constexpr u32 kFewestDenseNeurons = 3;
@@ -52,8 +53,8 @@ struct Stream {
   enum class Kind : u8 { kUniform, kHard, kScript };
 
   Kind kind;
-  u32 segments;  // each is played from rest
-  u32 length;    // the letters in a segment, with the unscored ones
+  u32 segments;                                       // each is played from rest
+  u32 length;                                         // the letters in a segment, with the unscored ones
   u32 signal, shortestSilence, longestSilence, tail;  // steps
   std::span<const u32> transitions;                   // by state and letter
   std::span<const IdealState> states;
@@ -85,6 +86,7 @@ struct Order {
   std::span<const u32> geneTargets;  // the neuron that each gene's link leads to
   Range watched;                     // the neurons whose activity should tell the groups apart
   u32 groups;                        // 0: that is no part of the cost
+  float densityCost;                 // of a network in which no gene is zero
 
   RANVIER_HD u32 genes() const { return static_cast<u32>(centre.size()); }
   RANVIER_HD u32 packs() const { return population / kPack; }
@@ -124,7 +126,7 @@ RANVIER_HD inline u32 valueCount(const Order& order) {
 RANVIER_HD inline float weightOf(float gene) { return larger(smaller(gene, kStrongestWeight), -kStrongestWeight); }
 
 RANVIER_HD inline u32 delayOf(float gene, u32 longest) {
-  return smaller(1 + static_cast<u32>(std::fabs(weightOf(gene)) / kStrongestWeight * static_cast<float>(longest)),
+  return smaller(1 + static_cast<u32>(std::fabs(weightOf(gene)) / kLongestDelayGene * static_cast<float>(longest)),
                  longest);
 }
 

@@ -51,7 +51,8 @@ class Player {
   RANVIER_HD u32 playWindow() {
     const Stream& stream = order_.stream;
     const u32 steps = stream.drawWindow(moments_);
-    circuit_.run({steps, stream.signal, steps - smaller(stream.tail, steps)}, Noise<kShared>{normals_, moments_.next()});
+    circuit_.run({steps, stream.signal, steps - smaller(stream.tail, steps)},
+                 Noise<kShared>{normals_, moments_.next()});
     return steps;
   }
 
