@@ -24,9 +24,9 @@ def fault_of(network: Path, arguments: argparse.Namespace) -> str | None:
     if not transducer["equivalent"]:
         return f"it is not equivalent: {transducer['counterexample']}"
 
-    def score(*options: object) -> Any:
+    def score(*options: object) -> dict[str, Any]:
         command = [sys.executable, "-B", arguments.oracle, "score", network, "--symbols", arguments.letters]
-        found = json.loads(output_of(*command, "--seed", arguments.seed, *options))
+        found: dict[str, Any] = json.loads(output_of(*command, "--seed", arguments.seed, *options))
         return found | {"errors": found["misses"] + found["false_alarms"]}
 
     # A shorter stream holds fewer errors, but by chance more than its share.

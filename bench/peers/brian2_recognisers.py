@@ -13,6 +13,7 @@ from typing import Any
 import brian2 as b2
 import numpy as np
 import standalone
+from numpy.typing import NDArray
 
 STEP = """
 upswing = slope * exp((v - v_threshold) / slope)
@@ -24,7 +25,7 @@ g_inh *= 1 - 1 / tau_inh
 """
 
 
-def random_weights(champion: dict[str, Any], networks: int, random: np.random.Generator) -> Any:
+def random_weights(champion: dict[str, Any], networks: int, random: np.random.Generator) -> NDArray[np.float64]:
     """By network, source and target, with letters before neurons."""
     sources = [*champion["alphabet"], *champion["neurons"]]
     weights = random.normal(0, 40, (networks, len(sources), len(champion["neurons"])))

@@ -83,13 +83,14 @@ void Run::afterExploring(const Report& report) {
   RunState::Episode& episode = state_.episode;
   keepIfBest(kStageMerit * state_.stage - report.eliteCost);
   if (report.eliteErrors == 0) lengthenStream(kMostExploreLetters);
-  episode.smoothedCost += (episode.generation == 1 ? 1 : kSmoothing) * (report.eliteCost - episode.smoothedCost);
-  if (episode.smoothedCost < kExploreGain * episode.record) {
+  episode.smoothedCost += std::max(1.0 / episode.generation, kSmoothing) * (report.eliteCost - episode.smoothedCost);
+  // The first few streams say too little: a lucky one would set a record that stands.
+  if (episode.generation * kSmoothing <= 1 || episode.smoothedCost < kExploreGain * episode.record) {
     episode.record = episode.smoothedCost;
     episode.lastGain = episode.generation;
   }
   if (episode.generation - episode.lastGain > kExplorePatience + kPatienceInStage * state_.stage) return retry();
-  if (report.tally.errors() == 0) state_.next = Next::kGate;
+  if (report.tally.errors() * kLettersForGateError <= episode.letters) state_.next = Next::kGate;
 }
 
 void Run::afterGate(const Score& score) {

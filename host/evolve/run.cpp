@@ -55,7 +55,8 @@ const Order& Run::order() {
   if (state_.next == Next::kExplore) {
     generation(Task::kBreed, episode.noise, kBreedingPopulation, episode.letters);
     request_.order.groups = problem().groups();
-    request_.order.densityCost = kDensityCost;
+    request_.order.overlapCost = state_.stage == 0 ? kOverlapCost : kLaterOverlapCost;
+    request_.order.densityCost = state_.stage == 0 ? kDensityCost : kLaterDensityCost;
   } else if (state_.next == Next::kPolish) {
     generation(Task::kRefine, episode.noise, kPolishPopulation, episode.letters);
   } else if (state_.next == Next::kSurvey) {

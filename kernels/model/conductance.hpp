@@ -135,7 +135,10 @@ struct Adex : ConductanceMembrane {
     double jump;
     double adaptationRate;
 
-    RANVIER_HD static double exponential(double x) { return math::exp(x < 600 ? x : 600); }
+    // Adds the upswing at `x` slopes above the threshold.
+    RANVIER_HD double addUpswing(double x, double current) const {
+      return upswing * math::exp(x < 600 ? x : 600) + current;
+    }
   };
 
   static std::optional<ParameterFault> check(const auto& given) { return requireBelow(given, "v_reset", "v_peak"); }
@@ -156,7 +159,7 @@ struct Adex : ConductanceMembrane {
     const auto w = state.variables[3];
     using Real = decltype(v);
     state.variables[3] = multiplyAdd(Real(-c.adaptationRate), multiplyAdd(Real(c.coupling), c.rest - v, w), w);
-    return multiplyAdd(Real(c.upswing), c.exponential((v - c.threshold) * c.steepness), -w);
+    return c.addUpswing((v - c.threshold) * c.steepness, -w);
   }
 
   RANVIER_HD static void advance(const Constants& c, NeuronState& state, const NeuronInput& input) {

@@ -6,17 +6,21 @@
 
 namespace ranvier::kernels::evolve {
 
-// Within a relative 1e-4, for x up to 127.
+// A quadratic for 2^x from -1/2 to 1/2, within a relative 0.0018. In a neuron, that is as if the threshold had moved by
+// the same share of the slope.
+using PowerSeries = std::array<float, 3>;
+RANVIER_HD constexpr PowerSeries powerSeries(float factor) {
+  return {1.00044314F * factor, 0.70344801F * factor, 0.23842894F * factor};
+}
+
+// The series' factor times 2^x, plus `sum`, for x from -126 to 127.
 template <class Real>
-RANVIER_HD Real powerOfTwo(const Real& x) {
-  constexpr float kRounder = 0x1.8p23;  // adding it leaves a whole number in the low bits
-  const Real bounded = asReal(smaller(asBits(x), asBits(Real(-100.0F))));  // from below only
-  const Real shifted = bounded + kRounder;
-  const Real rest = bounded - (shifted - kRounder);
-  Real power = multiplyAdd(rest, Real(0.05517167F), Real(0.24261112F));
-  power = multiplyAdd(rest, power, Real(0.69326099F));
-  power = multiplyAdd(rest, power, Real(0.99992807F));
-  return asReal(asBits(power) + (asBits(shifted) << 23));
+RANVIER_HD Real addPowerOfTwo(const Real& x, const Real& sum, const PowerSeries& series = powerSeries(1)) {
+  constexpr float kRounder = 0x1.8p23F + 127;  // adding it leaves a float's exponent in the low bits
+  const Real shifted = x + kRounder;
+  const Real rest = x - (shifted - kRounder);
+  const Real power = multiplyAdd(rest, multiplyAdd(rest, Real(series[2]), Real(series[1])), Real(series[0]));
+  return multiplyAdd(power, asReal(asBits(shifted) << 23), sum);
 }
 
 // Adex::Constants with the voltage counted from rest, in steps that double the upswing. The equations keep their form,
@@ -27,39 +31,46 @@ struct CellConstants {
   static constexpr float offset = -0.0F;
   static constexpr i32 wait = 0;
   static constexpr float kLargestPower = 80;
+  static constexpr float kLowestPower = 125;  // below zero
 
-  float inertia, leak, reset, peak, noise, threshold, upswing, coupling, jump, adaptationRate;
+  float inertia, leak, reset, peak, noise, threshold, coupling, jump, adaptationRate;
   std::array<float, 2> reversal, decay, unit;
-  bool steep;  // whether the upswing can overflow; if not, `upswing` is that at rest, and `threshold` 0
+  PowerSeries upswing;  // at `threshold`, which is 0 unless the upswing would then overflow
+  bool bounded;         // whether the exponent needs bounds
 
   static CellConstants from(const Adex::Constants& c) {
     const double scale = c.steepness / (math::kLn2High + math::kLn2Low);
     const auto single = [](double x) { return static_cast<float>(x); };
     const auto voltage = [&](double v) { return single((v - c.rest) * scale); };
     const bool steep = voltage(c.peak) > kLargestPower || std::fabs(voltage(c.threshold)) > kLargestPower / 2;
+    // How far below rest the voltage can be pulled, and then pushed by twelve standard deviations of noise.
+    const double pulled = c.rest - std::min({c.rest, c.reset, c.reversal[0], c.reversal[1]}) +
+                          std::fabs(c.coupling * (c.peak - c.rest) / c.leak);
+    const double deepest = scale * (pulled + 12 * c.noise * std::sqrt(c.inertia / (2 * c.leak) + 1));
     return {.inertia = single(c.inertia),
             .leak = single(c.leak),
             .reset = voltage(c.reset),
             .peak = voltage(c.peak),
             .noise = single(c.noise * scale),
             .threshold = steep ? voltage(c.threshold) : 0,
-            .upswing = single(c.upswing * scale * (steep ? 1 : math::exp((c.rest - c.threshold) * c.steepness))),
             .coupling = single(c.coupling),
             .jump = single(c.jump * scale),
             .adaptationRate = single(c.adaptationRate),
             .reversal = {voltage(c.reversal[0]), voltage(c.reversal[1])},
             .decay = {single(c.decay[0]), single(c.decay[1])},
             .unit = {single(c.unit[0]), single(c.unit[1])},
-            .steep = steep};
+            .upswing = powerSeries(
+                single(c.upswing * scale * (steep ? 1 : math::exp(-voltage(c.threshold) * math::kLn2High)))),
+            .bounded = steep || c.jump != 0 || c.coupling < 0 || !(deepest < kLowestPower)};
   }
 
   // As the usual neuron is.
-  bool isPlain() const { return !steep && jump == 0 && reversal[1] == 0 && decay[0] == decay[1]; }
+  bool isPlain() const { return !bounded && reversal[1] == 0 && decay[0] == decay[1]; }
 
   // The same values, but so that the compiler knows them.
   RANVIER_HD CellConstants knownPlain() const {
     CellConstants plain = *this;
-    plain.steep = false;
+    plain.bounded = false;
     plain.threshold = 0;
     plain.jump = plain.reversal[1] = -0.0F;
     plain.decay[1] = decay[0];
@@ -67,8 +78,8 @@ struct CellConstants {
   }
 
   template <class Real>
-  RANVIER_HD Real exponential(const Real& x) const {
-    return powerOfTwo(steep ? smaller(x, Real(kLargestPower)) : x);
+  RANVIER_HD Real addUpswing(const Real& x, const Real& current) const {
+    return addPowerOfTwo(bounded ? larger(smaller(x, Real(kLargestPower)), Real(-kLowestPower)) : x, current, upswing);
   }
 };
 

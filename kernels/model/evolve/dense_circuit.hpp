@@ -17,7 +17,7 @@ class DenseCircuit {
         Part& part = parts_[p];
         part.cells[to] = Cell<Real>::atRest();
         part.spikes[to] = part.counts[to] = 0.0F;
-        eachNeuron([&](u32 from) { part.kicks[to][from] = kick(p, wiring_.letters + from, to); });
+        eachNeuron([&](u32 from) { part.kicks[to][from] = kick(p, linkOf(wiring_.letters + from, to)); });
       });
     }
   }
@@ -37,19 +37,21 @@ class DenseCircuit {
   }
 
   RANVIER_HD void hear(const std::array<float, Lanes::kWidth>& letters, bool shared) {
-    for (u32 p = 0; p < kParts; ++p) {
-      eachNeuron([&](u32 to) {
+    eachNeuron([&](u32 to) {
+      const Link first = linkOf(static_cast<u32>(letters[0]), to);
+      for (u32 p = 0; p < kParts; ++p) {
         Part& part = parts_[p];
         part.cells[to].stopDecay();
         part.counts[to] = 0.0F;
-        part.drive[to] = kick(p, static_cast<u32>(letters[0]), to);
+        if (to == output()) continue;
+        part.drive[to] = kick(p, first);
         for (u32 letter = 0; !shared && Lanes::kWidth > 1 && letter < wiring_.letters; ++letter) {
           const auto heard = Lanes::Part::load(&letters[p * Lanes::Part::kWidth]) == Real(static_cast<float>(letter));
-          const Kick other = kick(p, letter, to);
+          const Kick other = kick(p, linkOf(letter, to));
           for (u32 i = 0; i < 2; ++i) part.drive[to][i] = choose(heard, other[i], part.drive[to][i]);
         }
-      });
-    }
+      }
+    });
   }
 
   template <u32 kSize = kCapacity>
@@ -83,11 +85,12 @@ class DenseCircuit {
     std::array<std::array<Kick, kCapacity>, kCapacity> kicks;
   };
 
-  RANVIER_HD Kick kick(u32 part, u32 from, u32 to) const {
+  RANVIER_HD Link linkOf(u32 from, u32 to) const {
     const u32 link = wiring_.matrix[to * (wiring_.letters + size_) + from];
-    if (link == kNone) return {0.0F, 0.0F};
-    return kickOf(lanes_.part(part), wiring_, wiring_.links[link], genes_);
+    return link == kNone ? Link{from, to, 0, 1} : wiring_.links[link];
   }
+
+  RANVIER_HD Kick kick(u32 part, const Link& link) const { return kickOf(lanes_.part(part), wiring_, link, genes_); }
 
   // A step has two passes, since a CPU overlaps short chains of operations better than long ones.
   template <u32 kSize, bool kDriven>
@@ -96,7 +99,7 @@ class DenseCircuit {
       std::array<Real, kSize - 1> spikes;
       unrolled<kSize - 1>([&](u32 i) { spikes[i] = part.spikes[i]; });
       unrolled<kSize>([&](u32 to) {
-        Cell<Real>& cell = part.cells[to];
+        Cell<Real> cell = part.cells[to];  // a copy, which the compiler knows that nothing else reaches
         part.ownCurrents[to] = Adex::adapt(constants, cell);
         Adex::decay(constants, cell);
         unrolled<2>([&](u32 i) {
@@ -105,6 +108,7 @@ class DenseCircuit {
           unrolled<kSize - 1>(
               [&](u32 from) { conductance = multiplyAdd(spikes[from], part.kicks[to][from][i], conductance); });
         });
+        unrolled<3>([&](u32 i) { part.cells[to].variables[1 + i] = cell.variables[1 + i]; });
       });
     }
   }

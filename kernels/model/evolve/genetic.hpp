@@ -34,10 +34,12 @@ RANVIER_HD inline void breed(const Desk& desk, u32 child) {
   const u32 mother = elite ? desk.ranking()[child] : tournament(desk, draws);
   const u32 father = tournament(desk, draws);
   const u64 fromFather = !elite && draws.chance(kCrossoverPercent) ? draws.wide() : 0;  // a bit for each neuron
-  const float size = elite ? 0 : kMutationSize * powerOfTwo(kLog2E * draws.normal(desk.normals));
+  const float size = elite ? 0 : kMutationSize * addPowerOfTwo(kLog2E * draws.normal(desk.normals), 0.0F);
   const std::array<const float*, 2> parents{&desk.gene(1 - living, mother, 0), &desk.gene(1 - living, father, 0)};
   float* genes = &desk.gene(living, child, 0);
-  const u32 zeroOdds = elite ? 0 : smaller(256 / order.genes(), kMutationOdds);  // about one gene in each child
+  const u32 zeroOdds = elite || order.densityCost == 0
+                           ? 0
+                           : smaller(256 / order.genes(), kMutationOdds);  // about one gene in each child
   u64 bits = 0;
   for (u32 i = 0; i < order.genes(); ++i, bits >>= 8 + kNormalBits) {
     if (i % 3 == 0) bits = draws.wide();

@@ -29,9 +29,8 @@ class Player {
     for (u32 row = 0; row < tallyRows(order_); ++row) lanes_.store(tally_[row], 0.0F);
     for (u32 position = 0; position < order_.stream.length; ++position) {
       std::array<float, Lanes::kWidth> letters;
-      for (u32 i = 0; i < Lanes::kWidth; ++i) {
-        letters[i] = i < kStreams ? static_cast<float>(streams_[i].next(order_)) : letters[0];
-      }
+      for (u32 i = 0; i < kStreams; ++i) letters[i] = static_cast<float>(streams_[i].next(order_));
+      for (u32 i = kStreams; i < Lanes::kWidth; ++i) letters[i] = letters[0];
       circuit_.hear(letters, kShared);
       const u32 steps = playWindow();
       if (!kShared && order_.stream.kind == Stream::Kind::kScript) {

@@ -75,7 +75,7 @@ class Strategy {
     team.each(1, [&](u32) {
       float squares = 0;
       for (u32 i = 0; i < size_; ++i) squares += path_[i] * path_[i];
-      const float growth = powerOfTwo(smaller(0.72F * pathRate * (squares / n - 1), 1.0F));
+      const float growth = addPowerOfTwo(smaller(0.72F * pathRate * (squares / n - 1), 1.0F), 0.0F);
       *step_ = larger(smaller(*step_ * growth, kLargestStep), kSmallestStep);
     });
   }
