@@ -13,8 +13,15 @@ using Outcome = EvolvedRun::Outcome;
 constexpr double kStageMerit = 10;
 constexpr double kCertifiedMerit = 1e6;
 
-void setSpreads(Genome& genome) {
-  for (Genome::Gene& gene : genome.genes) gene.spread = kLeastSpread + kRelativeSpread * std::fabs(gene.weight);
+// Over that of a small network, for which the numbers are.
+float sizeOf(const Genome& genome) { return std::max(1.0F, static_cast<float>(genome.genes.size()) / kSmallNetwork); }
+
+void setSpreads(Genome& genome, RunState::Aim aim) {
+  const float scale =
+      std::array{kFirstPolishSpread, 1.0F, kLastPolishSpread}[static_cast<int>(aim)] / std::sqrt(sizeOf(genome));
+  for (Genome::Gene& gene : genome.genes) {
+    gene.spread = scale * (kLeastSpread + kRelativeSpread * std::fabs(gene.weight));
+  }
 }
 
 }  // namespace
@@ -27,14 +34,16 @@ void Run::beginAttempt() {
 
 void Run::beginExploring(Genome genome) {
   state_.genome = std::move(genome);
+  state_.errsInQuiet = false;
   state_.episode = {.letters = kExploreLetters * exampleLength(), .noise = kExploreNoise};
   state_.aim = Aim::kFirst;
   state_.next = Next::kExplore;
 }
 
 void Run::beginPolish(Aim aim) {
-  setSpreads(state_.genome);
   state_.episode = {.letters = kPolishLetters * exampleLength(), .noise = kPolishNoise};
+  state_.episode.population = kPolishPopulation * (sizeOf(state_.genome) > 1.5F ? 2 : 1);
+  setSpreads(state_.genome, aim);
   state_.aim = aim;
   state_.next = aim == Aim::kRepair ? Next::kPolish : Next::kProbe;
 }
@@ -90,7 +99,7 @@ void Run::afterExploring(const Report& report) {
     episode.lastGain = episode.generation;
   }
   if (episode.generation - episode.lastGain > kExplorePatience + kPatienceInStage * state_.stage) return retry();
-  if (report.tally.errors() * kLettersForGateError <= episode.letters) state_.next = Next::kGate;
+  if (report.tally.errors() == 0) state_.next = Next::kGate;
 }
 
 void Run::afterGate(const Score& score) {
@@ -111,9 +120,10 @@ void Run::afterGate(const Score& score) {
 void Run::afterPolishing(const Report& report) {
   constexpr double kNoiseStep = 0.05;
   RunState::Episode& episode = state_.episode;
-  if (report.eliteErrors == 0 && episode.noise < kMostPolishNoise) {
+  const bool tooEasy = report.eliteErrors == 0 && !isQuiet(episode.generation - 1);
+  if (tooEasy && episode.noise < kMostPolishNoise) {
     episode.noise += kNoiseStep;
-  } else if (report.eliteErrors == 0) {
+  } else if (tooEasy) {
     lengthenStream(kMostPolishLetters);
   }
   const auto fading = std::ranges::find_if(state_.genome.genes, Genome::isFading);
@@ -132,9 +142,9 @@ void Run::afterProbe(const Score& score) {
   if (errors <= episode.fewestErrors + kChance) {
     episode.fewestErrors = std::min(errors, episode.fewestErrors);
     episode.best = state_.genome;
-  } else if (errors > 2 * episode.fewestErrors + kSetback) {
+  } else if (errors > 2 * episode.fewestErrors + (state_.aim == Aim::kFirst ? kFirstSetback : kSetback)) {
     state_.genome = episode.best;
-    setSpreads(state_.genome);
+    setSpreads(state_.genome, state_.aim);
     episode.restart = episode.generation;
   }
   if (errors < kPolishGain * episode.record) {
@@ -142,9 +152,10 @@ void Run::afterProbe(const Score& score) {
     episode.lastGain = episode.generation;
   }
 
-  const u32 patience = state_.aim == Aim::kFirst    ? kPolishPatience
-                       : state_.aim == Aim::kRepair ? kRepairPatience
-                                                    : kLastPatience;
+  const float size = std::min(sizeOf(state_.genome), 2.0F);
+  const double patience = state_.aim == Aim::kFirst    ? kPolishPatience * size * size
+                          : state_.aim == Aim::kRepair ? kRepairPatience
+                                                       : kLastPatience;
   state_.rung = 0;
   if (state_.aim == Aim::kRepair && errors <= kRepairErrors) {
     std::erase_if(state_.genome.genes, Genome::isFading);
@@ -158,7 +169,11 @@ void Run::afterProbe(const Score& score) {
 
 void Run::afterStalledPolish() {
   if (state_.aim == Aim::kFirst) return retry();
-  if (state_.beforeCuts.empty()) return beginJudging(state_.best);
+  if (state_.beforeCuts.empty()) {
+    // It was certified by luck. A small network is quickly found again.
+    const bool again = sizeOf(state_.best) == 1 && !search_.body().extends() && !std::exchange(state_.foundAgain, true);
+    return again ? beginAttempt() : beginJudging(state_.best);
+  }
   undoCut();
   state_.next = Next::kSurvey;
   if (state_.aim == Aim::kLast || ++state_.failedCuts >= kMostFailedCuts) beginPolish(Aim::kLast);

@@ -53,12 +53,12 @@ const Order& Run::order() {
     request_.order.stream.lessons = lessons_.view();
   };
   if (state_.next == Next::kExplore) {
-    generation(Task::kBreed, episode.noise, kBreedingPopulation, episode.letters);
+    generation(Task::kBreed, episode.noise, episode.population, episode.letters);
     request_.order.groups = problem().groups();
-    request_.order.overlapCost = state_.stage == 0 ? kOverlapCost : kLaterOverlapCost;
-    request_.order.densityCost = state_.stage == 0 ? kDensityCost : kLaterDensityCost;
+    request_.order.overlapCost = 1;
+    request_.order.densityCost = state_.stage == 0 ? kDensityCost : 0;
   } else if (state_.next == Next::kPolish) {
-    generation(Task::kRefine, episode.noise, kPolishPopulation, episode.letters);
+    generation(Task::kRefine, isQuiet(episode.generation) ? 0 : episode.noise, episode.population, episode.letters);
   } else if (state_.next == Next::kSurvey) {
     const auto population = static_cast<u32>(state_.genome.genes.size() / kPack + 1) * kPack;
     generation(Task::kCut, kPolishNoise, population, kSurveyLetters * exampleLength());
@@ -73,6 +73,7 @@ void Run::absorb(const Report& report, std::span<const float> values) {
   const Task task = request_.order.task;
   const Score score = scoreOf(request_.order, standard().stream(problem().conditions().noise), report.tally);
   if (task == Task::kCheck) learnLessons(values);
+  if (task == Task::kCheck && !standard().noisy && score.errors() > 0) state_.errsInQuiet = true;
   if (task == Task::kBreed || task == Task::kRefine) {
     search_.body().adopt(state_.genome, values, task == Task::kBreed ? 1 : kAveragingRate);
     note(report);

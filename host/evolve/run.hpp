@@ -20,6 +20,7 @@ struct RunState {
   struct Episode {
     u32 letters = 0;   // in each generation
     double noise = 1;  // over the nominal
+    u32 population = kBreedingPopulation;
     u32 generation = 0;
     u32 restart = 0;   // the generation in which the back end last began anew
     u32 lastGain = 0;  // the generation
@@ -49,6 +50,8 @@ struct RunState {
   std::vector<Genome> beforeCuts;          // that needed a repair
   std::vector<std::pair<u32, u32>> tried;  // connections that have been cut, whether or not for good
   u32 failedCuts = 0;
+  bool foundAgain = false;
+  bool errsInQuiet = false;  // then every other generation of a polish is without noise
 
   EvolvedRun result;
 };
@@ -78,6 +81,7 @@ class Run {
   const Problem& problem() const { return search_.stage(state_.stage); }
   const Standard& standard() const;
   u32 exampleLength() const;
+  bool isQuiet(u32 generation) const { return state_.errsInQuiet && generation % 2 == 1; }
 
   void note(const kernels::evolve::Report& report);
   void learnLessons(std::span<const float> firstErrors);

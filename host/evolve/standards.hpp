@@ -33,9 +33,9 @@ inline constexpr std::array kPerfection{
 // Trying again and again favours lucky networks, so the search asks for about half the errors. Cheap checks come first.
 inline constexpr std::array kCertification{
     Standard{false, true, 32'768, 10, 0},
-    Standard{true, true, 49'152, 0, 0.998},
+    Standard{true, true, 49'152, 0, 0.9975},
     Standard{false, true, 98'304, 6.2, 0},
-    Standard{true, false, 32'768, 0, 0},
+    Standard{true, false, 131'072, 0, 0},
 };
 
 // Follows the progress of a polish, and says when certification is worth a try.

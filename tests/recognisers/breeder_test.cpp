@@ -121,7 +121,7 @@ TEST(Cells, TakeTheSimulatorsStepWithinSinglePrecision) {
       const double value = wanted.variables[variable];
       return static_cast<float>(variable == 0 ? (value - exact.rest) * scale : variable == 3 ? value * scale : value);
     };
-    Cell<float> cell{{scaled(0), scaled(1), scaled(2), scaled(3)}, 0};
+    kernels::evolve::Cell<float> cell{{scaled(0), scaled(1), scaled(2), scaled(3)}, 0};
     const double before = wanted.variables[0];
     const bool fires = kernels::stepNeuron<Adex>(exact, wanted, {}, false);
     if (fires) Adex::fire(exact, wanted);
