@@ -36,7 +36,6 @@ void measure(benchmark::State& state, Device device, Shape shape) {
                                              kBreedingPopulation, shape.letters, 0);
   request.order.task = Task::kBreed;
   request.order.groups = search.problem().groups();
-  request.order.overlapCost = 1;
   request.order.densityCost = kDensityCost;
   std::vector<Job> jobs;
   for (u32 slot = 0; slot < shape.runs; ++slot) jobs.push_back({slot, request.order});

@@ -44,7 +44,7 @@ bool printPattern(const std::string& pattern, std::span<const EvolvedRun> runs, 
 
 void run(const Arguments& arguments) {
   EvolveOptions options = arguments.evolve;
-  FolderOptions folder{arguments.common.output};
+  Destination folder{arguments.common.output};
   if (!arguments.extend.empty()) {
     options.conditions = options.extend.emplace(readRecogniser(arguments.extend)).conditions;
     options.conditions.alphabet.clear();

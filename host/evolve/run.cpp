@@ -55,7 +55,6 @@ const Order& Run::order() {
   if (state_.next == Next::kExplore) {
     generation(Task::kBreed, episode.noise, episode.population, episode.letters);
     request_.order.groups = problem().groups();
-    request_.order.overlapCost = 1;
     request_.order.densityCost = state_.stage == 0 ? kDensityCost : 0;
   } else if (state_.next == Next::kPolish) {
     generation(Task::kRefine, isQuiet(episode.generation) ? 0 : episode.noise, episode.population, episode.letters);

@@ -31,7 +31,7 @@ std::vector<std::string> namesFor(const EvolveOptions& options, const fs::path& 
 
 class Writer {
  public:
-  Writer(const EvolveOptions& options, const FolderOptions& where)
+  Writer(const EvolveOptions& options, const Destination& where)
       : options_(options),
         folder_(where.output, "evolve", namesFor(options, where.output.folder), where.inputs),
         best_(folder_.draft("best.json")) {}
@@ -104,7 +104,7 @@ class Writer {
 
 }  // namespace
 
-InFolder<Evolution> evolveToFolder(const EvolveOptions& options, const FolderOptions& folder) {
+InFolder<Evolution> evolveToFolder(const EvolveOptions& options, const Destination& folder) {
   check(options);
   Writer writer(options, folder);
   Evolution evolution = evolve(options);

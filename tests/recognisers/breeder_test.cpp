@@ -61,7 +61,7 @@ std::vector<std::pair<Report, std::vector<float>>> exercise(const auto& makeBree
       order.task = task;
       order.generation = round % 2;
       order.groups = task == Task::kBreed ? search.problem().groups() : 0;
-      order.overlapCost = order.densityCost = 0.1F;
+      order.densityCost = 0.1F;
       order.stream.segments = jobs.size() % 4 == 2 ? 2 : 1;
       order.stream.lessons = lessons.view();
       jobs.push_back({static_cast<u32>(jobs.size()), order});

@@ -7,7 +7,7 @@
 
 namespace ranvier {
 
-struct FolderOptions {
+struct Destination {
   OutputOptions output{};
   std::vector<std::filesystem::path> inputs{};  // which results never replace
 };
@@ -15,7 +15,7 @@ struct FolderOptions {
 struct RecogniserOptions {
   std::uint64_t seed = 1;
   SimulationOptions simulation{};
-  FolderOptions folder{};
+  Destination folder{};
 };
 
 template <class Result>
@@ -31,7 +31,7 @@ std::string readLetters(const std::filesystem::path& file, const std::string& al
 // The same from text. `name` stands for it in messages.
 std::string parseLetters(std::string_view text, const std::string& alphabet, const std::string& name);
 
-InFolder<Evolution> evolveToFolder(const EvolveOptions& options, const FolderOptions& folder = {});
+InFolder<Evolution> evolveToFolder(const EvolveOptions& options, const Destination& folder = {});
 InFolder<Transducer> transducerToFolder(const Recogniser& recogniser, const RecogniserOptions& options = {});
 
 // Writes a network as best.json, with its score on a fresh hard stream.

@@ -89,7 +89,7 @@ class GpuBreeder final : public Breeder {
     pack(jobs);
     orders_.place(budget_);
     reports_.place(budget_);
-    const Round round = pack(jobs);
+    const DeviceOrders round = pack(jobs);
     orders_.send();
     passes_.launch(round, desks_, firstTiles_);
     reports_.fetch();
@@ -100,7 +100,7 @@ class GpuBreeder final : public Breeder {
     }
   }
 
-  Round pack(std::span<Job* const> jobs) {
+  DeviceOrders pack(std::span<Job* const> jobs) {
     desks_.clear();
     firstTiles_ = {0};
     Row* passing = passing_.data();
@@ -123,7 +123,7 @@ class GpuBreeder final : public Breeder {
   u64 mostPassingRows_;
   Parcel orders_;
   Parcel reports_;
-  Passes passes_;
+  PassLauncher passes_;
   std::vector<Desk> desks_;
   std::vector<u32> firstTiles_;
 };

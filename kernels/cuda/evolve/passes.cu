@@ -25,7 +25,7 @@ __global__ void __launch_bounds__(kThreadsForOrder) makeKernel(const Desk* desks
 }
 
 template <class Circuit, bool kShared>
-__global__ void __launch_bounds__(kTilesInBlock* kPack) playKernel(Round round, u32 orders) {
+__global__ void __launch_bounds__(kTilesInBlock* kPack) playKernel(DeviceOrders round, u32 orders) {
   const u32 tile = round.firstTiles[0] + blockIdx.x * kTilesInBlock + threadIdx.x / kPack;
   const u32 index = countLeading(orders, [&](u32 i) { return round.firstTiles[i + 1] <= tile; });
   if (index == orders) return;
@@ -49,7 +49,7 @@ constexpr auto playKernels(std::integer_sequence<u32, kKind...> /*kinds*/) {
 
 }  // namespace
 
-Passes::Passes() {
+PassLauncher::PassLauncher() {
   for (u32 kind = 0; kind < kKinds; ++kind) {
     cudaStream_t stream = nullptr;
     check(cudaStreamCreate(&stream));
@@ -57,12 +57,12 @@ Passes::Passes() {
   }
 }
 
-void Passes::launch(Round round, std::span<const Desk> desks, std::span<const u32> firstTiles) const {
+void PassLauncher::launch(DeviceOrders round, std::span<const Desk> desks, std::span<const u32> firstTiles) const {
   const auto kernels = playKernels(std::make_integer_sequence<u32, kKinds>());
   for (u32 begin = 0, end = 0; begin < desks.size(); begin = end) {
     const u32 kind = kindOf(desks[begin].order);
     while (end < desks.size() && kindOf(desks[end].order) == kind) ++end;
-    const Round part{round.desks + begin, round.firstTiles + begin};
+    const DeviceOrders part{round.desks + begin, round.firstTiles + begin};
     const u32 blocks = divideRoundingUp(firstTiles[end] - firstTiles[begin], kTilesInBlock);
     cudaStream_t stream = streams_[kind].get();
     if (desks[begin].order.task != Task::kCheck) makeKernel<<<end - begin, kThreadsForOrder, 0, stream>>>(part.desks);

@@ -20,17 +20,17 @@ inline u32 kindOf(const evolve::Order& order) {
 inline constexpr u32 kKinds = 2 * (evolve::kMostDenseNeurons - evolve::kFewestDenseNeurons + 2);
 
 // On the device.
-struct Round {
+struct DeviceOrders {
   const evolve::Desk* desks;  // by kind
   const u32* firstTiles;      // of each order, among those of all
 };
 
-class Passes {
+class PassLauncher {
  public:
-  Passes();
+  PassLauncher();
 
   // With the host's copies of the round. Later work in the default stream waits for it.
-  void launch(Round round, std::span<const evolve::Desk> desks, std::span<const u32> firstTiles) const;
+  void launch(DeviceOrders round, std::span<const evolve::Desk> desks, std::span<const u32> firstTiles) const;
 
  private:
   // The kinds play side by side, since one alone seldom fills the device.

@@ -67,7 +67,7 @@ RANVIER_HD void costPack(const Lanes& lanes, const Desk& desk, u32 pack) {
   const Real others = static_cast<float>(order.stream.segments * (order.stream.length - kUnscoredLetters)) - matches;
   Real cost = lanes.load(total[kMissRow]) / larger(matches, Real(1.0F)) +
               kFalseAlarmCost * lanes.load(total[kFalseAlarmRow]) / larger(others, Real(1.0F)) +
-              order.overlapCost * overlapOf(lanes, order, total + kFirstGroupRow);
+              overlapOf(lanes, order, total + kFirstGroupRow);
   const Row* genes = desk.genes(desk.living(), pack);
   for (u32 i = 0; i < order.genes(); ++i) {
     cost += choose(lanes.load(genes[i]) == Real(0.0F), Real(0.0F),

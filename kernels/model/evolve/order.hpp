@@ -86,7 +86,6 @@ struct Order {
   std::span<const u32> geneTargets;  // the neuron that each gene's link leads to
   Range watched;                     // the neurons whose activity should tell the groups apart
   u32 groups;                        // 0: that is no part of the cost
-  float overlapCost;                 // of a network in which they all look alike
   float densityCost;                 // of a network in which no gene is zero
 
   RANVIER_HD u32 genes() const { return static_cast<u32>(centre.size()); }
