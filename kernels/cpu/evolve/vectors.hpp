@@ -137,6 +137,9 @@ struct ManyLanes {
 
   Part part(u32 index) const { return {first + index * Part::kWidth}; }
 
+  // A hot loop in a function of its own gets all the registers.
+  [[gnu::flatten, gnu::noinline]] static void apart(const auto& work) { work(); }
+
   static Real join(const auto& partAt) {
     Real whole;
 #pragma GCC unroll 8

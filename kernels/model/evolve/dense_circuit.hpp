@@ -59,18 +59,7 @@ class DenseCircuit {
     if constexpr (!kExact && kSize > kFewestDenseNeurons) {
       if (size_ < kSize) return run<kSize - 1>(window, noise);
     }
-    const CellConstants constants = wiring_.cell.knownPlain();
-    for (u32 time = 0; time < window.steps; ++time) {
-      if (time - 1 < window.signal) {
-        prepare<kSize, true>(constants);
-      } else {
-        prepare<kSize, false>(constants);
-      }
-      finish<kSize>(constants, noise);
-      for (u32 p = 0; time >= window.tailBegins && p < kParts; ++p) {
-        unrolled<kSize - 1>([&](u32 i) { parts_[p].counts[i] += parts_[p].spikes[i]; });
-      }
-    }
+    Lanes::apart([&] { runWithSize<kSize>(window, noise); });
   }
 
  private:
@@ -91,6 +80,22 @@ class DenseCircuit {
   }
 
   RANVIER_HD Kick kick(u32 part, const Link& link) const { return kickOf(lanes_.part(part), wiring_, link, genes_); }
+
+  template <u32 kSize>
+  RANVIER_HD void runWithSize(Window window, auto noise) {
+    const CellConstants constants = wiring_.cell.knownPlain();
+    for (u32 time = 0; time < window.steps; ++time) {
+      if (time - 1 < window.signal) {
+        prepare<kSize, true>(constants);
+      } else {
+        prepare<kSize, false>(constants);
+      }
+      finish<kSize>(constants, noise);
+      for (u32 p = 0; time >= window.tailBegins && p < kParts; ++p) {
+        unrolled<kSize - 1>([&](u32 i) { parts_[p].counts[i] += parts_[p].spikes[i]; });
+      }
+    }
+  }
 
   // A step has two passes, since a CPU overlaps short chains of operations better than long ones.
   template <u32 kSize, bool kDriven>

@@ -25,6 +25,7 @@ struct OneLane {
   u32 first;  // in the pack
 
   RANVIER_HD Part part(u32 /*index*/) const { return *this; }
+  RANVIER_HD static void apart(const auto& work) { work(); }
   RANVIER_HD static float join(const auto& partAt) { return partAt(0); }
 
   RANVIER_HD static float load(const float* from) { return *from; }
