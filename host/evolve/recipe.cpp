@@ -160,7 +160,8 @@ void Run::afterProbe(const Score& score) {
   if (state_.aim == Aim::kRepair && errors <= kRepairErrors) {
     std::erase_if(state_.genome.genes, Genome::isFading);
     state_.next = Next::kSurvey;
-  } else if (episode.generation - episode.lastGain >= (episode.record < kFewErrors ? 2 : 1) * patience) {
+  } else if ((state_.aim == Aim::kRepair && episode.fewestErrors > kHopelessErrors) ||
+             episode.generation - episode.lastGain >= (episode.record < kFewErrors ? 2 : 1) * patience) {
     afterStalledPolish();
   } else {
     state_.next = kProbe.isMetBy(score) ? Next::kCertify : Next::kPolish;
@@ -170,13 +171,25 @@ void Run::afterProbe(const Score& score) {
 void Run::afterStalledPolish() {
   if (state_.aim == Aim::kFirst) return retry();
   if (state_.beforeCuts.empty()) {
-    // It was certified by luck. A small network is quickly found again.
-    const bool again = sizeOf(state_.best) == 1 && !search_.body().extends() && !std::exchange(state_.foundAgain, true);
-    return again ? beginAttempt() : beginJudging(state_.best);
+    if (!searchAgain()) beginJudging(state_.best);  // it was certified by luck
+    return;
   }
   undoCut();
   state_.next = Next::kSurvey;
-  if (state_.aim == Aim::kLast || ++state_.failedCuts >= kMostFailedCuts) beginPolish(Aim::kLast);
+  if (state_.aim == Aim::kLast) return beginPolish(Aim::kLast);
+  if (++state_.failedCuts >= kMostFailedCuts) endPruning();
+}
+
+void Run::endPruning() {
+  const bool tangled = 3 * state_.genome.genes.size() > 2 * state_.best.genes.size();
+  if (!tangled || !searchAgain()) beginPolish(Aim::kLast);
+}
+
+// A small network is quickly found again, so one that prunes badly gets a rival, once.
+bool Run::searchAgain() {
+  const bool again = sizeOf(state_.best) == 1 && !search_.body().extends() && !std::exchange(state_.foundAgain, true);
+  if (again) beginAttempt();
+  return again;
 }
 
 void Run::afterCertifying(const Score& score) {
@@ -205,7 +218,7 @@ void Run::afterSurvey(std::span<const float> errors) {
     const bool tried = std::ranges::count(state_.tried, std::pair(genes[i].from, genes[i].to)) > 0;
     if (!tried && (!cut || harm(i) < harm(*cut))) cut = i;
   }
-  if (!cut || genes.size() == 1) return beginPolish(Aim::kLast);
+  if (!cut || genes.size() == 1) return endPruning();
   state_.tried.emplace_back(genes[*cut].from, genes[*cut].to);
   if (errors[*cut] <= errors[genes.size()]) {
     genes.erase(genes.begin() + static_cast<std::ptrdiff_t>(*cut));

@@ -95,6 +95,8 @@ class Run {
   void beginJudging(Genome genome);
   void retry();
   void undoCut();
+  void endPruning();
+  bool searchAgain();
   void keepIfBest(double merit);
   void lengthenStream(u32 mostForEachLetter);
   void afterExploring(const kernels::evolve::Report& report);

@@ -9,13 +9,13 @@ namespace ranvier::recognisers {
 inline constexpr u32 kBreedingPopulation = 256;
 inline constexpr u32 kExploreLetters = 24;
 inline constexpr u32 kMostExploreLetters = 384;
-inline constexpr u32 kExplorePatience = 20;
-inline constexpr u32 kPatienceInStage = 20;  // more, for each stage after the first
+inline constexpr u32 kExplorePatience = 13;
+inline constexpr u32 kPatienceInStage = 25;  // more, for each stage after the first
 inline constexpr double kExploreGain = 0.95;
 inline constexpr double kExploreNoise = 1.2;
 inline constexpr float kDensityCost = 0.2F;  // in the first stage: later it would silence the new neuron
 inline constexpr u32 kStageTries = 4;
-inline constexpr u32 kFailuresForExtra = 5;
+inline constexpr u32 kFailuresForExtra = 6;
 inline constexpr u32 kMostExtraInterneurons = 2;
 
 inline constexpr u32 kPolishPopulation = 64;
@@ -40,6 +40,7 @@ inline constexpr u32 kSurveyLetters = 170;
 inline constexpr u32 kFadeGenerations = 6;
 inline constexpr u32 kRepairPatience = 4;
 inline constexpr u32 kRepairErrors = 4;
+inline constexpr u32 kHopelessErrors = 120;
 inline constexpr u32 kMostFailedCuts = 4;
 inline constexpr u32 kLastPatience = 10;
 

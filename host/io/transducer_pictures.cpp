@@ -112,7 +112,7 @@ Picture drawNetwork(const Recogniser& recogniser, const std::string& alphabet) {
   std::ranges::remove_copy(recogniser.neurons, std::back_inserter(inner), recogniser.output);
   const auto upper = inner.begin() + (std::ssize(inner) + 1) / 2;
   std::vector<std::string> ring;
-  for (auto letter = alphabet.rbegin(); letter != alphabet.rend(); ++letter) ring.emplace_back(1, *letter);
+  for (const char letter : alphabet) ring.emplace(ring.begin(), 1, letter);
   ring.insert(ring.end(), inner.begin(), upper);
   ring.push_back(recogniser.output);
   ring.insert(ring.end(), upper, inner.end());
@@ -162,7 +162,7 @@ Picture drawRaster(const Recogniser& recogniser, const Transducer& transducer, s
 
   // After letters that are not drawn: a match, one that lacks its first letter, one that repeats its last but one, and
   // a match again.
-  const Word match = problem.shortestMatch();
+  const Word& match = problem.shortestMatch();
   Word word = leadIn(problem.ideal(), kernels::evolve::kUnscoredLetters + 1, seed);
   const std::size_t first = word.size();
   const auto add = [&](std::ptrdiff_t from, std::ptrdiff_t to) {

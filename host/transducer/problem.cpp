@@ -210,7 +210,8 @@ Circuit Problem::unsorted(const Recogniser& recogniser) const {
 
 Circuit Problem::lower(const Recogniser& recogniser) const {
   Circuit circuit = unsorted(recogniser);
-  std::ranges::stable_sort(circuit.links, {}, [](const Link& link) { return std::pair(link.to, link.from); });
+  std::ranges::sort(circuit.links, {},
+                    [](const Link& link) { return std::tuple(link.to, link.from, link.delay, link.weight); });
   return circuit;
 }
 

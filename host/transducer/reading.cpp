@@ -161,7 +161,7 @@ std::vector<u32> Reading::labelsOf(u32 state) const {
   std::vector<u32> labels;
   labels.reserve(windows.size());
   for (const auto& entry : windows) labels.push_back(entry.first);
-  std::ranges::stable_sort(labels, std::greater(), [&](u32 label) { return windows[label]; });
+  std::ranges::sort(labels, std::greater(), [&](u32 label) { return std::pair(windows[label], label); });
   return labels;
 }
 

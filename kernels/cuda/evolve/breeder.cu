@@ -82,7 +82,7 @@ class GpuBreeder final : public Breeder {
 
  private:
   void carryOutRound(std::vector<Job*> jobs, u64 rows) {
-    std::ranges::stable_sort(jobs, {}, [](const Job* job) { return kindOf(job->order); });
+    std::ranges::sort(jobs, {}, [](const Job* job) { return kindOf(job->order); });
     passing_.ensure(budget_, rows);
     orders_.begin();
     reports_.begin();
