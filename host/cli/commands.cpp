@@ -57,8 +57,4 @@ void addCommonOptions(CLI::App& command, CommonOptions& options) {
       ->check(positiveNumber());
 }
 
-std::string withCommas(std::uint64_t number) {
-  return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", withCommas(number / 1000), number % 1000);
-}
-
 }  // namespace ranvier::cli

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 
+#include "io/commas.hpp"
 #include "ranvier/files.hpp"
 
 namespace ranvier::cli {
@@ -52,9 +53,6 @@ CLI::Validator countUpTo(std::uint32_t most);
 CLI::Validator positiveNumber();
 
 void applyOverrides(Network& network, const CommonOptions& options, std::optional<double> duration);
-
-// Such as 39,702.
-std::string withCommas(std::uint64_t number);
 
 void addRunCommand(CLI::App& app);
 void addBenchCommand(CLI::App& app);

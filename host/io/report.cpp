@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "io/commas.hpp"
 #include "io/summary.hpp"
 
 namespace ranvier {
@@ -40,7 +41,7 @@ std::string tableOf(std::span<const std::string> texts, std::span<const std::str
 }
 
 std::string counted(std::uint64_t count, std::string_view thing) {
-  return fmt::format("{} {}{}", withThousands(count), thing, count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", withCommas(count), thing, count == 1 ? "" : "s");
 }
 
 std::string describeCells(const Network& network, const ExperimentCells& cells) {
@@ -53,7 +54,7 @@ std::string describeCells(const Network& network, const ExperimentCells& cells) 
       names.push_back(text(nameOf(network, (*list)[i])));
     }
     if (list->size() > kMostNamed) {
-      names.push_back(fmt::format("and {} more", withThousands(list->size() - kMostNamed)));
+      names.push_back(fmt::format("and {} more", withCommas(list->size() - kMostNamed)));
     }
     const std::string rate = list == &cells.stimulated ? fmt::format(" at {} Hz", network.experiment.rate) : "";
     if (!names.empty()) html += fmt::format("<p>{}{}: {}.</p>\n", what, rate, fmt::join(names, ", "));
@@ -126,16 +127,12 @@ std::string describeGrowth(const Observations& seen) {
 
 }  // namespace
 
-std::string withThousands(std::uint64_t number) {
-  return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", withThousands(number / 1000), number % 1000);
-}
-
 void Report::add(std::size_t setting, const Network& network, const ExperimentCells& cells, const Observations& seen) {
   if (++settings_ <= kMostSettings && seen.rates.trials() > 0) {
     settingRows_ += "<tr>";
     for (const std::string& value : sweep_.settings[setting]) settingRows_ += cellOf(value);
-    settingRows_ += numberOf(withThousands((seen.spikes + seen.rates.trials() / 2) / seen.rates.trials())) +
-                    numberOf(withThousands(seen.rates.activeCells())) + "</tr>\n";
+    settingRows_ += numberOf(withCommas((seen.spikes + seen.rates.trials() / 2) / seen.rates.trials())) +
+                    numberOf(withCommas(seen.rates.activeCells())) + "</tr>\n";
   }
   if (setting > 0) return;
   title_ = text(network.origin.file.empty() ? "A run" : std::filesystem::path(network.origin.file).filename().string());
@@ -166,7 +163,7 @@ void Report::save(const std::filesystem::path& file, const RunReport& run) const
     out.write("<h2>Settings</h2>\n",
               tableOf(sweep_.keys, std::vector<std::string>{"spikes in a trial", "cells that fired"}, settingRows_));
     if (settings_ > kMostSettings) {
-      out.write(fmt::format("<p>trials.csv has the other {}.</p>\n", withThousands(settings_ - kMostSettings)));
+      out.write(fmt::format("<p>trials.csv has the other {}.</p>\n", withCommas(settings_ - kMostSettings)));
     }
     out.write("<h2>The first setting</h2>\n");
   }

@@ -34,7 +34,4 @@ class Report {
   std::size_t settings_ = 0;
 };
 
-// Such as 39,702.
-std::string withThousands(std::uint64_t number);
-
 }  // namespace ranvier
