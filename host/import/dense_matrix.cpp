@@ -2,10 +2,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <set>
 
 #include "import/matrix.hpp"
+#include "import/matrix_layout.hpp"
 #include "import/readers.hpp"
 
 namespace ranvier::import {
@@ -14,132 +16,11 @@ namespace {
 using kernels::u32;
 using Row = std::vector<std::string>;
 
-constexpr std::size_t kRowsAtTop = 30;
-constexpr std::size_t kWidestEdgeList = 8;  // of numbers alone, as a rule
 constexpr u32 kMostRowsForColumn = 50;
-
-bool isMissing(std::string_view cell) {
-  return cell == "NaN" || cell == "nan" || cell == "NA" || cell == "#N/A" || cell == "-";
-}
-
-bool isNumber(std::string_view cell) { return parseNumber(cell).has_value(); }
-
-bool isText(std::string_view cell) { return !cell.empty() && !isMissing(cell) && !isNumber(cell); }
-
-bool areDistinct(std::span<const std::string> cells) {
-  return std::set(cells.begin(), cells.end()).size() == cells.size();
-}
-
-bool hasTextAfterFirst(const Row& row) { return std::any_of(row.begin() + 1, row.end(), isText); }
-
-// As pandas does for columns without names.
-bool countsColumns(const Row& row) {
-  std::size_t column = 0;
-  return std::ranges::all_of(row, [&](const std::string& cell) { return cell == std::to_string(column++); });
-}
-
-// Where the labels and the numbers are.
-struct Layout {
-  std::size_t skipped = 0;  // rows of a title
-  bool hasHeader = false;
-  std::size_t firstLabel = 0;  // in the header
-  std::size_t firstValue = 0;  // in a row, whose label stands just before
-};
-
-// The first rows of a table, which tell its layout.
-class Top {
- public:
-  explicit Top(Table& table) {
-    table.assumeGrid();
-    while (rows_.size() < kRowsAtTop && table.next()) {
-      widest_ = std::max(widest_, rows_.emplace_back(table.cells().begin(), table.cells().end()).size());
-      lines_.push_back(table.line());
-    }
-    table.rewind();
-    findHeader();
-    if (!body().empty()) findRowLabels();
-  }
-
-  const Layout& layout() const { return layout_; }
-
-  // Such as "post/pre", which says what the rows are.
-  std::string corner() const { return layout_.firstLabel > 0 ? header()[layout_.firstLabel - 1] : ""; }
-
-  bool isMatrix(const std::string& file) const {
-    if (std::ranges::none_of(body(), [](const Row& row) { return std::ranges::any_of(row, isNumber); })) return false;
-    const std::size_t width = layout_.hasHeader ? labels().size() : widest_ - layout_.firstValue;
-    Row rowLabels;
-    std::size_t zeros = 0;
-    for (const Row& row : body()) {
-      if (row.size() < layout_.firstValue || (layout_.hasHeader && row == header())) continue;
-      const auto values = std::span(row).subspan(layout_.firstValue, std::min(width, row.size() - layout_.firstValue));
-      if (width <= kWidestEdgeList || &row == body().data()) {
-        if (std::ranges::any_of(values, isText)) return false;
-      }
-      zeros += std::ranges::count_if(values, [](const std::string& cell) { return parseNumber(cell) == 0.0; });
-      if (layout_.firstValue > 0) rowLabels.push_back(row[layout_.firstValue - 1]);
-    }
-    if (width > kWidestEdgeList) return true;
-    if (layout_.hasHeader && layout_.firstValue > 0) {
-      const bool cornerTells = corner().empty() || corner().find_first_of("/\\") != std::string::npos;
-      return hasAny(labels(), rowLabels) || (cornerTells && width > 1 && std::ranges::all_of(rowLabels, isText));
-    }
-    if (width > 3 && body().size() == width + 1 && countsColumns(body()[0])) return true;
-    if (body().size() != width || width < 2) return false;
-    if (width + layout_.firstValue > 3) return true;
-    if (zeros < width) return false;
-    throw InputError(file, lines_[layout_.skipped],
-                     "is this a matrix or an edge list? Say so with --format matrix or --format edges");
-  }
-
- private:
-  const Row& header() const { return rows_[layout_.skipped]; }
-  std::span<const std::string> labels() const { return std::span(header()).subspan(layout_.firstLabel); }
-  std::span<const Row> body() const { return std::span(rows_).subspan(layout_.skipped + (layout_.hasHeader ? 1 : 0)); }
-
-  // The fullest row above the numbers, or else a first row of numbers that are ids.
-  void findHeader() {
-    const auto filled = [](const Row& row) { return row.size() - std::ranges::count(row, ""); };
-    std::size_t most = 2;
-    std::size_t row = 0;
-    for (; row < rows_.size() && std::ranges::none_of(rows_[row], isNumber); ++row) {
-      if (filled(rows_[row]) < most || rows_[row].size() + 1 < widest_) continue;
-      most = filled(rows_[row]);
-      layout_ = {row, true};
-    }
-    if (layout_.hasHeader) return;
-    layout_.skipped = row;
-    if (row + 1 >= rows_.size()) return;
-    const Row& first = rows_[row];
-    const Row& second = rows_[row + 1];
-    const bool hasCorner = first[0].empty() ? second.size() < 2 || !second[1].empty() || isText(second[0])
-                                            : isText(first[0]) && isNumber(second[0]);
-    layout_.hasHeader = areDistinct(first) && (hasCorner || (hasTextAfterFirst(first) && !hasTextAfterFirst(second)));
-  }
-
-  void findRowLabels() {
-    const bool textFirst = std::ranges::any_of(body(), [](const Row& row) { return isText(row[0]); });
-    layout_.firstValue = textFirst ? 1 : 0;
-    if (!layout_.hasHeader) return;
-    const auto blanks = std::ranges::find_if_not(header(), &std::string::empty) - header().begin();
-    if (blanks > 0) {
-      layout_.firstLabel = layout_.firstValue = static_cast<std::size_t>(blanks);
-    } else if (header().size() + 1 == widest_) {
-      layout_.firstValue = 1;  // R leaves out the corner
-    } else if (textFirst || (isText(header()[0]) && !hasTextAfterFirst(header()))) {
-      layout_.firstLabel = layout_.firstValue = 1;
-    }
-  }
-
-  std::vector<Row> rows_;
-  std::vector<std::uint64_t> lines_;
-  std::size_t widest_ = 0;
-  Layout layout_;
-};
 
 class Reader {
  public:
-  Reader(Table& table, Layout layout) : table_(table), layout_(layout) {}
+  Reader(Table& table, Layout layout) : table_(table), layout_(std::move(layout)) {}
 
   Matrix read() && {
     table_.rewind();
@@ -239,6 +120,31 @@ Matrix readWithAnyLabels(Table& table, Layout layout) {
   return layout.hasHeader || layout.firstValue > 0 ? Reader(table, layout).read() : std::move(matrix);
 }
 
+// Either would pass for further cells.
+void refuseTotalsAndOtherCase(const Matrix& matrix, const std::string& file) {
+  for (const Row* labels : {&matrix.rowLabels, &matrix.columnLabels}) {
+    if (!hasAny(std::array{columnKey(labels->back())}, {"total", "totals", "grandtotal", "sum", "all"})) continue;
+    throw InputError(file, 0,
+                     fmt::format("the last {}, {}, looks like a total; remove it, or rename the cell",
+                                 labels == &matrix.rowLabels ? "row" : "column", inQuotes(labels->back())));
+  }
+  const auto lower = [](std::string text) {
+    for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return text;
+  };
+  const std::set rows(matrix.rowLabels.begin(), matrix.rowLabels.end());
+  const std::set columns(matrix.columnLabels.begin(), matrix.columnLabels.end());
+  std::set<std::string> onlyRows;
+  for (const std::string& label : rows) {
+    if (!columns.contains(label)) onlyRows.insert(lower(label));
+  }
+  for (const std::string& label : columns) {
+    if (rows.contains(label) || !onlyRows.contains(lower(label))) continue;
+    throw InputError(file, 0,
+                     fmt::format("the column {} differs from a row's label only in letter case", inQuotes(label)));
+  }
+}
+
 bool namesTargets(const std::string& corner) {
   const std::string key = columnKey(corner.substr(0, corner.find_first_of("/\\")));
   if (key.find("pre") != std::string::npos) return false;
@@ -252,17 +158,16 @@ Matrix readPlainMatrix(Table& table) {
   return Reader(table, {}).read();
 }
 
-bool isDenseMatrix(Table& table) { return Top(table).isMatrix(table.file()); }
-
 void readDenseMatrix(Table& table, Graph& graph) {
-  const Top top(table);
-  Matrix matrix = readWithAnyLabels(table, top.layout());
+  const Layout layout = findLayout(table);
+  Matrix matrix = readWithAnyLabels(table, layout);
   const auto fail = [&](const std::string& problem) {
     throw InputError(table.file(), 0, fmt::format("has {} rows of {} numbers{}", matrix.height, matrix.width, problem));
   };
   const bool hasRowLabels = !matrix.rowLabels.empty();
   const bool hasColumnLabels = !matrix.columnLabels.empty();
   if (hasRowLabels && hasColumnLabels) {
+    refuseTotalsAndOtherCase(matrix, table.file());
     graph.say("The labels of the rows and the columns name the cells; equal labels are one cell.");
   } else if (hasRowLabels || hasColumnLabels) {
     if (matrix.height != matrix.width) {
@@ -278,8 +183,8 @@ void readDenseMatrix(Table& table, Graph& graph) {
     }
     numberCells(matrix, 0, graph);
   }
-  const bool rowsAreTargets = namesTargets(top.corner());
-  if (rowsAreTargets) graph.say(fmt::format("The corner, {}, says that rows are targets.", inQuotes(top.corner())));
+  const bool rowsAreTargets = namesTargets(layout.corner);
+  if (rowsAreTargets) graph.say(fmt::format("The corner, {}, says that rows are targets.", inQuotes(layout.corner)));
   graph.begin("matrix", Graph::Timing::kNone);
   connectMatrix(std::move(matrix), !rowsAreTargets, graph);
 }

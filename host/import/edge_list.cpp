@@ -113,7 +113,11 @@ class Reader {
     row.edge.line = table_.line();
     if (columns_.weight) row.edge.weight = table_.number(*columns_.weight);
     if (timing) row.edge.delay = table_.number(*timing);
-    if (columns_.transmitter) row.transmitter = graph_.signs().numberOf(table_.cell(*columns_.transmitter));
+    if (columns_.transmitter && table_.cell(*columns_.transmitter) != transmitter_.first) {
+      transmitter_.first = table_.cell(*columns_.transmitter);
+      transmitter_.second = graph_.signs().numberOf(transmitter_.first);
+    }
+    row.transmitter = transmitter_.second;
     if (columns_.type) row.kind = types_.kindOf(table_.cell(*columns_.type));
     if (table_.row().width() < narrowest_ && (first_ || count_ > 0) && table_.row().endsWithoutNewline()) {
       table_.fail("this last row has fewer cells than the others; is the file cut short?");
@@ -158,6 +162,7 @@ class Reader {
   std::array<Row, 128> waiting_;
   std::size_t count_ = 0;
   std::size_t narrowest_;
+  std::pair<std::string, u32> transmitter_{"", Signs::kNone};  // of the row above, with its number
   u32 checkedCells_ = 0;
   std::optional<Edge> first_;
   bool firstCellsRecur_ = false;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "import/edge_columns.hpp"
+#include "import/matrix_layout.hpp"
 #include "import/readers.hpp"
 #include "io/sonata_spikes.hpp"
 

@@ -136,11 +136,12 @@ void Graph::describeNodes(const Rule& rule) {
 
 Connectome Graph::finish() && {
   if (!wiring_ || wiring_->size() == 0) throw InputError(file_, 0, "there are no connections");
+  Wiring& wiring = *wiring_;
   say(signs_.describe(file_));
-  report_.raisedDelays = wiring_->raisedDelays();
+  report_.raisedDelays = wiring.raisedDelays();
   report_.weightSum = static_cast<double>(weightSum_);
   const auto size = static_cast<u32>(cells_.names().size());
-  Rule rule = std::move(*wiring_).finish(size);
+  Rule rule = std::move(wiring).finish(size);
   describeNodes(rule);
   for (Annotation& annotation : annotations_) annotation.values.resize(size);
 

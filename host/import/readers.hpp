@@ -11,8 +11,6 @@ void readEdgeList(Table& table, bool hasHeader, Graph& graph);
 bool isNetworkX(std::string_view top);
 void readNetworkX(InputStream stream, Graph& graph);
 
-// Asks for an option if the table could be either.
-bool isDenseMatrix(Table& table);
 void readDenseMatrix(Table& table, Graph& graph);
 
 bool isMatrixMarket(std::string_view top);

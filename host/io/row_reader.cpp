@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <utility>
 
 #include "ranvier/error.hpp"
@@ -16,6 +18,19 @@ constexpr std::size_t kKeptTop = 1 << 20;       // so that a pipe can go back to
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
 bool isPlain(char letter) { return static_cast<signed char>(letter) > ' '; }
+
+// Passes eight letters at a time, up to a separator or a control character such as a tab or a line break.
+const char* skipOrdinary(const char* at, const char* end, char separator) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  for (std::uint64_t word = 0; end - at >= 8; at += sizeof word) {
+    std::memcpy(&word, at, sizeof word);
+    const std::uint64_t others = word ^ static_cast<unsigned char>(separator) * kOnes;
+    const std::uint64_t stops = (((others - kOnes) & ~others) | ((word - ' ' * kOnes) & ~word)) & 0x80 * kOnes;
+    if (stops != 0) return at + std::countr_zero(stops) / 8;
+  }
+  return at;
+}
 
 std::string_view cellOf(const char* begin, const char* end) {
   const std::string_view cell(begin, static_cast<std::size_t>(end - begin));
@@ -129,6 +144,7 @@ RowReader::Split RowReader::split() {
   cells_.clear();
   if (!unquoted_.empty()) unquoted_.clear();
   const char* const start = text_.data() + position_;
+  const char* const end = text_.data() + text_.size();
   const std::size_t separatorSize = separator_ == ' ' ? 0 : 1;
   for (const char* at = start;; at += separatorSize) {
     skipBlanks(at);
@@ -138,6 +154,7 @@ RowReader::Split RowReader::split() {
       at = after;
     } else {
       const char* const first = at;
+      at = skipOrdinary(at, end, separator_);
       while (!endsCell_[static_cast<unsigned char>(*at)]) ++at;
       cells_.push_back(cellOf(first, at));
     }

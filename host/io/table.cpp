@@ -10,11 +10,12 @@
 #include <nlohmann/json.hpp>
 
 #include "io/csv.hpp"
-#include "network/place.hpp"
+#include "network/directory.hpp"
 
 namespace ranvier {
 namespace {
 
+constexpr char kPointInDoubt = '?';  // until a number shows that points do not mark thousands
 constexpr std::string_view kMinusSign = "\xE2\x88\x92";
 
 std::optional<double> parseWithMark(std::string_view text, char decimalMark) {
@@ -30,10 +31,11 @@ std::optional<double> parseWithMark(std::string_view text, char decimalMark) {
 char decimalMarkOf(std::string_view text) { return text.find(',') == std::string_view::npos ? '.' : ','; }
 
 // Such as 1,234: a fraction in one country, and a thousand times that in another.
-bool couldBeThousands(std::string_view text) {
+bool couldBeThousands(std::string_view text, char mark) {
   const std::size_t first = text.find_first_of("0123456789");
-  const std::size_t comma = text.find(',');
-  return text[first] != '0' && comma > first && comma - first <= 3 && text.size() - comma == 4;
+  const std::size_t place = text.find(mark);
+  return text[first] != '0' && place > first && place - first <= 3 && text.size() - place == 4 &&
+         parseIndex(text.substr(place + 1));
 }
 
 // Tests eight letters at once for a point or a comma, which differ in one bit.
@@ -163,6 +165,11 @@ bool Table::next() {
     }
     return true;
   }
+  if (decimalMark_ == kPointInDoubt) {
+    throw InputError(file(), 0,
+                     "between semicolons, numbers such as 1.200 could be fractions or thousands; write them with a "
+                     "decimal comma, or without the point");
+  }
   return false;
 }
 
@@ -185,11 +192,13 @@ double Table::number(std::size_t column) {
   };
   if (!value) fail(about("is not a finite number"));
   if (given.find(mark) == std::string_view::npos) return *value;
-  if (decimalMark_ != 0 && decimalMark_ != mark) fail(about("has another decimal mark than the numbers before it"));
-  if (mark == ',' && decimalMark_ == 0 && rows_.separator() != ';' && couldBeThousands(given)) {
+  const char earlier = decimalMark_ == kPointInDoubt ? '.' : decimalMark_;
+  if (earlier != 0 && earlier != mark) fail(about("has another decimal mark than the numbers before it"));
+  if (mark == ',' && decimalMark_ == 0 && rows_.separator() != ';' && couldBeThousands(given, mark)) {
     fail(about("could be a fraction or thousands; write it with a point, or without the comma"));
   }
-  decimalMark_ = mark;
+  const bool inDoubt = mark == '.' && decimalMark_ != '.' && rows_.separator() == ';' && couldBeThousands(given, mark);
+  decimalMark_ = inDoubt ? kPointInDoubt : mark;
   return *value;
 }
 
@@ -203,7 +212,7 @@ std::string_view Table::neuron(std::size_t column) {
     return given.substr(0, mark);
   }
   const std::optional<double> value = parseWithMark(given, given[mark]);
-  if (!value || *value != std::floor(*value) || (given[mark] == ',' && couldBeThousands(given))) return given;
+  if (!value || *value != std::floor(*value) || (given[mark] == ',' && couldBeThousands(given, ','))) return given;
   std::string& digits = wholeNumbers_.emplace_back(fmt::format("{:.0f}", *value));
   const std::size_t shown = std::min(given.find_first_of("eE"), given.size()) - 1;
   if (std::fabs(*value) >= 0x1p53 || shown < digits.size()) {

@@ -6,6 +6,7 @@
 #include <random>
 #include <sstream>
 
+#include "ranvier/files.hpp"
 #include "support/imports.hpp"
 
 namespace ranvier::test {
@@ -60,6 +61,9 @@ TEST(DenseMatrix, OneThatIsCutShortOrRaggedIsRefused) {
       {",a,b,c\na,0,1,0\nb,1,0",
        "m.txt:3: this row of the matrix has 2 entries, but should have 3; is the file cut short?"},
       {",a,b\na,0,1\na,1,0\n", "m.txt:3: two rows of the matrix have the label \"a\""},
+      {",a,b\na,0,1\nb,n/a,0\n", "m.txt:3: \"n/a\" in column 2 is not a finite number"},
+      {",a,b\na,0,1\nb,2,0\nTotal,2,1\n", "the last row, \"Total\", looks like a total"},
+      {",A,B\na,0,1\nb,2,0\n", "only in letter case"},
       {"a,b,c,d,e,f,g,h,i\n1,0,0,0,0,0,0,0,0\n", "with labels on one side only"},
       {"1 0 0 0 0 0 0 0 0\n1 0 0 0 0 0 0 0 x\n", "m.txt:2: \"x\" in column 9 is not a finite number"},
       {"0 0 0 0\n0 0 0 0\n0 0 0 0\n0 0 0 0\n", "there are no connections"},
@@ -100,6 +104,36 @@ TEST(Matrices, AllFormatsOfARandomOneAgree) {
                   testing::UnorderedElementsAreArray(edges));
     }
   }
+}
+
+TEST(Matrices, AnyDamagedTextIsRefusedOrGivesAModelThatReadsBack) {
+  const std::array samples{",a,b,c\na,0,2,0\nb,0,0,1.5\nc,1,,0\n", "0 2 0 0\n0 0 0 1\n0 0 0 0\n1 0 0 0\n",
+                           "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 1 4\n3 3 1\n",
+                           "a b {'weight': 1}\nb c {}\n", "pre,post,weight,type\na,b,1,gap\n\"b\",c,2,S\n"};
+  const std::string letters = "ab012.,; \t\n\r\"'#%{}-=";
+  std::mt19937 random(9);
+  const Scratch scratch;
+  int imported = 0;
+  for (int round = 0; round < 500; ++round) {
+    std::string text = samples[round % samples.size()];
+    for (auto edits = 1 + random() % 3; edits > 0; --edits) {
+      const std::size_t place = random() % (text.size() + 1);
+      const std::size_t removed = random() % 4;
+      text.replace(place, removed, 1, letters[random() % letters.size()]);
+    }
+    try {
+      importedEdges(scratch, scratch.write("m.txt", text));
+    } catch (const InputError&) {
+      continue;
+    }
+    ++imported;
+    ImportOptions options;
+    options.preset = ImportOptions::Preset::kFly;
+    EXPECT_EQ(readModel(scratch.path("out/model.toml")).populations[0].names,
+              readConnectome(scratch.path("m.txt"), options).network.populations[0].names)
+        << text;
+  }
+  EXPECT_GT(imported, 50);
 }
 
 TEST(MatrixMarket, ReadsEveryKindWithRealValues) {

@@ -104,6 +104,7 @@ TEST(Import, KnowsTheTablesThatPeoplePublish) {
            "pre_root_id,post_root_id,neuropil,syn_count,nt_type\n1,2,AL_R,3,ACH\n2,1,AL_L,4,DA\n",
            "Origin,Target,Type,Number of Connections,Neurotransmitter\n1,2,Send,3,Serotonin\n2,1,GapJunction,4,GJ\n",
            "Neuron 1,Neuron 2,Type,Nbr\n1,2,Sp,3\n2,1,Rp,3\n2,1,S,4\n1,2,R,4\n",
+           "1.0 2.0 {'weight': 3}\n2 1.0 {'weight': 4}\n",
            "% asym positive\n% 2 2 2\n1 2 3\n2 1 4\n",
            "# by NetworkX\n1 2 {'weight': 3}\n2 1 {'at': (1, 2), 'note': \"a', 'weight': 9\", 'weight': np.int64(4)}\n",
            "1,2,{'weight': 3.0, 'color': 'red'}\r\n2,1,{'weight': 4}",

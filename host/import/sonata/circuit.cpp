@@ -77,7 +77,7 @@ Connectome readSonata(const std::filesystem::path& configuration, const ImportOp
   const Config config =
       takesBeside ? Config(beside, &top) : linked(top.root().contains("network") ? top : simulation, "network");
   if (!config.root().contains("networks")) {
-    config.fail("is not a SONATA configuration: it has no \"networks\" or \"network\"");
+    config.fail(R"(is not a SONATA configuration: it has no "networks" or "network")");
   }
 
   sonata::Circuit circuit(config, options);

@@ -16,7 +16,7 @@ constexpr int kMostSubstitutions = 64;
 
 bool isDeeper(const Json& json, int most) {
   const auto goesOn = [&](const Json& part) { return isDeeper(part, most - 1); };
-  return json.is_structured() && (most == 0 || std::any_of(json.begin(), json.end(), goesOn));
+  return json.is_structured() && (most == 0 || std::ranges::any_of(json, goesOn));
 }
 
 }  // namespace
