@@ -148,6 +148,7 @@ Connectome Graph::finish() && {
   Connectome connectome{{.dt = options_.dt.value_or(kUsualDt), .seed = options_.seed}, std::move(report_)};
   Network& network = connectome.network;
   network.origin.file = file_;
+  network.files = {file_};
   network.populations.push_back({.name = "neurons", .names = cells_.names(), .annotations = std::move(annotations_)});
   network.projections.push_back({.from = "neurons", .to = "neurons", .rule = std::move(rule)});
   (preset_ == Preset::kFly ? applyFlyPreset : applyNoisePreset)(connectome, options_);

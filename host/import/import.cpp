@@ -35,12 +35,13 @@ std::string labelOf(const fs::path& file) {
   return path.stem().string();
 }
 
-// Model files need not end in .toml. A pipe is not looked into, since it can be read only once.
-bool isModelFile(const std::string& name) {
+// Model files need not end in .toml. A pipe is taken for one, since it can be read only once.
+bool isConnectome(const fs::path& file) {
   std::error_code absent;
-  if (fs::is_directory(name, absent)) return false;
-  return name.ends_with(".toml") || !fs::is_regular_file(name, absent) ||
-         InputStream({name}).peek().find("[populations") != std::string_view::npos;
+  if (file.extension() == ".toml") return false;
+  if (!fs::exists(file, absent)) return file.has_extension();
+  if (!fs::is_regular_file(file, absent)) return fs::is_directory(file, absent);
+  return InputStream({file}).peek().find("[populations") == std::string_view::npos;
 }
 
 }  // namespace
@@ -79,7 +80,7 @@ ImportReport importConnectome(const fs::path& file, const ImportOptions& options
 }
 
 Benchmark readBenchmark(const std::string& name, const ImportOptions& options) {
-  if (std::ranges::count(workloadNames(), name) > 0 || isModelFile(name)) return {readWorkload(name)};
+  if (std::ranges::count(workloadNames(), name) > 0 || !isConnectome(name)) return {readWorkload(name)};
   Connectome connectome = readConnectome(name, options);
   Network& network = connectome.network;
   network.origin.file = labelOf(name) + ".toml";

@@ -17,6 +17,7 @@ namespace ranvier {
 namespace {
 
 constexpr unsigned kPieceBytes = 1 << 17;
+constexpr std::uint64_t kSuspectBytes = 1 << 22;  // beyond what the packed bytes allow by themselves
 constexpr std::size_t kMostMembers = 100'000;
 
 using Archive = std::unique_ptr<archive, int (*)(archive*)>;
@@ -108,7 +109,7 @@ std::vector<std::string> membersOf(const std::filesystem::path& archive) {
 // Files are read through zlib, since libarchive does not test the checksum of gzip.
 class InputStream::Unpacker {
  public:
-  explicit Unpacker(const Source& source) : name_(source.name()) {
+  explicit Unpacker(const Source& source) : source_(source), name_(source.name()) {
     if (source.member.empty()) {
       std::error_code unknown;
       if (std::filesystem::is_directory(source.file, unknown)) fail("is a folder, not a file");
@@ -141,11 +142,22 @@ class InputStream::Unpacker {
     if (ended_) return {};
     // Where a pipe has no offset, nothing counts as packed before zlib.
     const z_off_t position = walk_ ? static_cast<z_off_t>(walk_->packed) : gzoffset(file_.get());
-    refuseBomb(name_, unpacked_ += size, position < 0 ? supplied_ : static_cast<std::uint64_t>(position));
+    const std::uint64_t packed = position < 0 ? supplied_ : static_cast<std::uint64_t>(position);
+    refuseBomb(name_, unpacked_ += size, packed);
+    if (position >= 0 && unpacked_ > kSuspectBytes + mostUnpacked(packed) - mostUnpacked(0)) scout();
     return {static_cast<const char*>(piece), size};
   }
 
  private:
+  // Unpacking alone finds a bomb much sooner than whoever parses the text.
+  void scout() {
+    if (std::exchange(scouted_, true)) return;
+    Unpacker ahead(source_);
+    ahead.scouted_ = true;
+    while (!ahead.read().empty()) {
+    }
+  }
+
   // No exception may pass through libarchive.
   la_ssize_t readPacked(const void** piece) {
     *piece = buffer_.data();
@@ -175,6 +187,7 @@ class InputStream::Unpacker {
 
   [[noreturn]] void fail(const std::string& problem) const { throw InputError(name_, 0, problem); }
 
+  Source source_;
   std::string name_;
   std::unique_ptr<gzFile_s, int (*)(gzFile)> file_{nullptr, gzclose};
   std::unique_ptr<MemberWalk> walk_;
@@ -184,6 +197,7 @@ class InputStream::Unpacker {
   std::uint64_t supplied_ = 0;
   std::uint64_t unpacked_ = 0;
   bool ended_ = false;
+  bool scouted_ = false;
 };
 
 InputStream::InputStream(Source source)

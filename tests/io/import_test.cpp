@@ -225,6 +225,18 @@ TEST(Import, ASampleCalibratesALargeNetwork) {
   EXPECT_NEAR(simulation.statistics().rates[0] / std::stod(said.substr(said.rfind("about ") + 6)), 1, 0.15);
 }
 
+TEST(Import, NeverReplacesWhatItReads) {
+  const Scratch scratch;
+  std::filesystem::create_directory(scratch.path("out"));
+  const std::filesystem::path edges = scratch.write("out/edges.csv", "pre,post\na,b\n");
+  const auto isInput = ThrowsMessage<InputError>(HasSubstr("is an input"));
+  EXPECT_THAT([&] { importedEdges(scratch, edges); }, isInput);
+  EXPECT_THAT([&] { importedEdges(scratch, scratch.path("out")); }, isInput);
+  ImportOptions options;
+  options.nodes = {scratch.write("out/neurons.csv", "id\na\n")};
+  EXPECT_THAT([&] { importedEdges(scratch, scratch.write("e.csv", "pre,post\na,b\n"), options); }, isInput);
+}
+
 TEST(Import, BenchTimesAnyImportAndStatesItsDrive) {
   const Scratch scratch;
   scratch.write("worm.csv", "pre,post\na,b\n");

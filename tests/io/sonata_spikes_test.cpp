@@ -38,8 +38,8 @@ TEST(SonataSpikes, NodeIdsAreTheNamesIfThoseAreNumbersAndOtherwiseIndices) {
 
 TEST(SonataSpikes, LongTrainsAreKeptWholeAndGiveEqualBytes) {
   const Scratch scratch;
-  std::vector<std::uint64_t> neurons;
-  for (std::uint32_t spike = 0; spike < 40'000; ++spike) neurons.push_back(spike % 97);
+  std::vector<std::uint64_t> neurons(40'000);
+  for (std::size_t spike = 0; spike < neurons.size(); ++spike) neurons[spike] = spike % 97;
   for (const char* name : {"a.h5", "b.h5"}) {
     SonataSpikeFile file(scratch.path(name));
     const std::size_t population = file.addPopulation("cells", {});
