@@ -17,6 +17,7 @@ using kernels::u32;
 using Row = std::vector<std::string>;
 
 constexpr u32 kMostRowsForColumn = 50;
+constexpr u32 kMostRisingByChance = 5;
 
 class Reader {
  public:
@@ -110,11 +111,15 @@ bool couldBeIds(const Matrix& matrix, u32 Matrix::Entry::* across, u32 count) {
          std::ranges::all_of(values, [](double value) { return value > 0 && value == std::floor(value); });
 }
 
-Matrix readWithAnyLabels(Table& table, Layout layout) {
+Matrix readWithAnyLabels(Table& table, Layout layout, bool asks) {
   Matrix matrix = Reader(table, layout).read();
   if (layout.hasHeader || layout.firstValue > 0) return matrix;
   const bool idsAbove = matrix.height >= matrix.width && couldBeIds(matrix, &Matrix::Entry::row, matrix.width);
   const bool idsBeside = matrix.width >= matrix.height && couldBeIds(matrix, &Matrix::Entry::column, matrix.height);
+  if (asks && idsAbove && idsBeside && matrix.width > kMostRisingByChance) {
+    throw InputError(table.file(), 0,
+                     "do the first row and column hold ids? Empty the corner if so, or else pass --format matrix");
+  }
   layout.hasHeader = idsAbove && matrix.height == matrix.width + 1;
   layout.firstValue = idsBeside && matrix.width == matrix.height + 1 ? 1 : 0;
   return layout.hasHeader || layout.firstValue > 0 ? Reader(table, layout).read() : std::move(matrix);
@@ -160,7 +165,8 @@ Matrix readPlainMatrix(Table& table) {
 
 void readDenseMatrix(Table& table, Graph& graph) {
   const Layout layout = findLayout(table);
-  Matrix matrix = readWithAnyLabels(table, layout);
+  const bool asks = graph.options().format == ImportOptions::Format::kAuto;
+  Matrix matrix = readWithAnyLabels(table, layout, asks);
   const auto fail = [&](const std::string& problem) {
     throw InputError(table.file(), 0, fmt::format("has {} rows of {} numbers{}", matrix.height, matrix.width, problem));
   };
@@ -178,7 +184,7 @@ void readDenseMatrix(Table& table, Graph& graph) {
     graph.say(fmt::format("The first {} names the cells.", hasRowLabels ? "column" : "row"));
     (hasRowLabels ? matrix.columnLabels : matrix.rowLabels) = hasRowLabels ? matrix.rowLabels : matrix.columnLabels;
   } else {
-    if (matrix.height / kMostRowsForColumn > matrix.width && graph.options().format == ImportOptions::Format::kAuto) {
+    if (matrix.height / kMostRowsForColumn > matrix.width && asks) {
       fail("; pass --format matrix, or number an edge list's columns with --pre, --post and --weight");
     }
     numberCells(matrix, 0, graph);

@@ -63,7 +63,9 @@ class Top {
     if (width > kWidestEdgeList) return true;
     if (layout_.hasHeader && layout_.firstValue > 0) {
       const bool cornerTells = layout_.corner.empty() || layout_.corner.find_first_of("/\\") != std::string::npos;
-      return hasAny(labels(), rowLabels) || (cornerTells && width > 1 && std::ranges::all_of(rowLabels, isText));
+      const bool mayBeEdges = width < 3 && !cornerTells && rowLabels.size() != width;
+      return (hasAny(labels(), rowLabels) && !mayBeEdges) ||
+             (cornerTells && width > 1 && std::ranges::all_of(rowLabels, isText));
     }
     if (width > 3 && body().size() == width + 1 && countsColumns(body()[0])) return true;
     if (body().size() != width || width < 2) return false;

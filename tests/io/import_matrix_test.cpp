@@ -46,6 +46,7 @@ TEST(DenseMatrix, RunsFromRowToColumnHoweverItIsLabelled) {
       {",b,d\na,2,0\nb,0,1.5\nc,0,0\n", named},
       {"post/pre,a,b\nb,2,0\nd,0,1.5\n", named},
       {",,Muscle,\n,,b,d\nSensory,a,2,,a\n,b,,1.5,b\n,,b,d\n", named},
+      {"touch,1,5\n1,2,3\n", "touch,1,5 1,2,3"},
       {"bodyId,7,8\n7,0,2\n8,0,0\n", "7,8,2"},
       {"0 0 0 0 0 0 0 0 2\n3 0 0 0 0 0 0 0 0\n", "r0,c8,2 r1,c0,3"},
   });
@@ -63,6 +64,8 @@ TEST(DenseMatrix, OneThatIsCutShortOrRaggedIsRefused) {
       {",a,b\na,0,1\na,1,0\n", "m.txt:3: two rows of the matrix have the label \"a\""},
       {",a,b\na,0,1\nb,n/a,0\n", "m.txt:3: \"n/a\" in column 2 is not a finite number"},
       {",a,b\na,0,1\nb,2,0\nTotal,2,1\n", "the last row, \"Total\", looks like a total"},
+      {"0 3 4 5 6 7\n3 0 1 0 0 0\n4 0 0 0 0 0\n5 0 0 0 0 0\n6 0 0 0 0 0\n7 0 0 0 0 0\n",
+       "first row and column hold ids?"},
       {",A,B\na,0,1\nb,2,0\n", "only in letter case"},
       {"a,b,c,d,e,f,g,h,i\n1,0,0,0,0,0,0,0,0\n", "with labels on one side only"},
       {"1 0 0 0 0 0 0 0 0\n1 0 0 0 0 0 0 0 x\n", "m.txt:2: \"x\" in column 9 is not a finite number"},
