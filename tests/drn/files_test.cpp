@@ -74,6 +74,16 @@ TEST_F(DrnFiles, AFaultInATableIsNamedByRowAndColumn) {
   EXPECT_THAT(tableRefusal("x,label\n1,caf\xE9\n"), HasSubstr("UTF-8"));
 }
 
+TEST_F(DrnFiles, AStraySpellingOfAClassIsRefused) {
+  EXPECT_THAT(tableRefusal("x,label\n1,no\n2,Yes\n3,yes\n4,yes\n"),
+              HasSubstr(R"(data.csv:3: is "Yes" in column "label" the class "yes"?)"));
+  EXPECT_THAT(tableRefusal("x,label\n1,no\n2,no.\n"), HasSubstr("data.csv:3: is \"no.\""));
+  EXPECT_THAT(table("x,label\n1,hid\n2,hId\n3,a\n4,a\n5,A\n").classes, ElementsAre("A", "a", "hId", "hid"));
+  const Model model{.features = {"x"}, .classes = {"no", "yes"}};
+  EXPECT_THAT(refusal([&] { readData({write("new.csv", "x,label\n1,NO\n"), "label"}, model); }),
+              HasSubstr("new.csv:2: is \"NO\""));
+}
+
 TEST_F(DrnFiles, PredictionFindsItsColumnsInAnyOrderAndNamesAMissingOne) {
   const Model model{.features = {"x", "y"}, .classes = {"a", "b"}};
   EXPECT_THAT(readData({write("new.csv", "Y,note,x\n1,hello,2\n")}, model).values, ElementsAre(2, 1));

@@ -87,9 +87,39 @@ std::string utf8Name(const Table& table, std::string_view name) {
   return std::string(name);
 }
 
+struct Sighting {
+  u64 firstLine = 0;  // stays 0 for a class of the model
+  u64 rows = 0;
+};
+
+std::string withoutCaseOrFullStop(std::string name) {
+  if (name.size() == 1) return name;  // letters may well be classes in both cases
+  if (name.ends_with('.')) name.pop_back();
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+  return name;
+}
+
+// "Yes" beside "yes" would silently be a class of its own. It is taken as one only if both are about as common.
+void refuseOtherSpellings(const Table& table, u64 column, std::span<const std::string> classes,
+                          std::span<const Sighting> seen) {
+  std::map<std::string, u64> first;
+  for (u64 c = 0; c < classes.size(); ++c) {
+    const u64 other = first.try_emplace(withoutCaseOrFullStop(classes[c]), c).first->second;
+    if (other == c || seen[c].firstLine == 0) continue;
+    const bool trained = seen[other].firstLine == 0;
+    const auto [rare, usual] = trained || seen[c].rows <= seen[other].rows ? std::pair(c, other) : std::pair(other, c);
+    if (!trained && classes[c].size() == classes[other].size() && 3 * seen[rare].rows > 2 * seen[usual].rows) continue;
+    throw InputError(
+        table.file(), seen[rare].firstLine,
+        fmt::format("is {} in column {} the class {}? Spell them alike, or more differently", inQuotes(classes[rare]),
+                    inQuotes(table.headings()[column]), inQuotes(classes[usual])));
+  }
+}
+
 void readRows(Table& table, std::span<const u64> features, std::optional<u64> label, Data& data) {
   std::map<std::string, u32, std::less<>> known;
   for (const std::string& name : data.classes) known.emplace(name, known.size());
+  std::vector<Sighting> seen(known.size());
   while (table.next()) {
     for (const u64 column : features) {
       if (std::fabs(data.values.emplace_back(table.number(column))) <= kLargestValue) continue;
@@ -108,10 +138,13 @@ void readRows(Table& table, std::span<const u64> features, std::optional<u64> la
         table.fail(fmt::format("by this row column {} has more than the limit of {} classes", column, kMostClasses));
       }
       found = known.emplace(data.classes.emplace_back(utf8Name(table, name)), known.size()).first;
+      seen.push_back({table.line()});
     }
+    ++seen[found->second].rows;
     data.labels.push_back(found->second);
   }
   if (data.values.empty()) table.fail("there are no rows under the header");
+  if (label) refuseOtherSpellings(table, *label, data.classes, seen);
 }
 
 // A column of names or notes is the likeliest fault, and has a remedy of its own.
