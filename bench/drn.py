@@ -12,6 +12,7 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ sys.path.append(str(BENCH / "peers"))
 FOLDS = 5
 Summary = dict[str, Any]
 Part = tuple[NDArray[np.float64], NDArray[np.int64]]
+Peer = Callable[[Part, NDArray[np.float64]], tuple[float, Any]]  # gives its seconds and predictions
 Result = tuple[float, float]  # accuracy in per cent, and seconds for one fit
 
 
@@ -51,12 +53,12 @@ def splits(table: Path) -> Iterator[tuple[Part, Part]]:
         yield (values[folds != fold], labels[folds != fold]), (values[folds == fold], labels[folds == fold])
 
 
-def validate_peer(table: Path, fit_and_predict: Callable[[Part, NDArray[np.float64]], tuple[float, Any]]) -> Result:
+def validate_peer(table: Path, fit_and_predict: Peer, folds: int = FOLDS) -> Result:
     right, rows, seconds = 0, 0, 0.0
-    for training, (values, labels) in splits(table):
+    for training, (values, labels) in islice(splits(table), folds):
         taken, predicted = fit_and_predict(training, values)
         right, rows, seconds = right + int(np.sum(predicted == labels)), rows + len(labels), seconds + taken
-    return 100 * right / rows, seconds / FOLDS
+    return 100 * right / rows, seconds / folds
 
 
 def scikit(table: Path, name: str) -> Result:
@@ -91,7 +93,8 @@ def pytorch(table: Path, compiled: bool) -> Result:
         return seconds, torch_drn.classes_of(delays, torch.tensor(places(held_out, values))).numpy()
 
     torch.set_num_threads(1)
-    return validate_peer(table, fit_and_predict)
+    torch.manual_seed(1)
+    return validate_peer(table, fit_and_predict, folds=1)
 
 
 def print_row(*cells: object) -> None:
@@ -131,10 +134,11 @@ def speed(ranvier: Path, tables: list[Path]) -> None:
         with threadpool_limits(1):
             results = {
                 "ranvier": own(table),
+                "ranvier, `--dropout 0.1`": own(table, "--dropout", "0.1"),
                 "ranvier, `--method evolve`": own(table, "--method", "evolve"),
                 "`MLPClassifier`": scikit(table, "mlp"),
-                "PyTorch": pytorch(table, compiled=False),
-                "PyTorch, compiled": pytorch(table, compiled=True),
+                "PyTorch, first fold": pytorch(table, compiled=False),
+                "PyTorch compiled, first fold": pytorch(table, compiled=True),
             }
         print_heading(table.stem, "accuracy", "one fit", "ratio")
         for name, (percent, seconds) in results.items():
