@@ -73,7 +73,7 @@ def main() -> None:
         others = np.setdiff1d(np.flatnonzero(ours + theirs), stimulated)
         print(f"Brian2: a real-time factor of {peer:.2f}, which is {peer / own:.1f} times ranvier's")
         print(
-            f"Spikes a second, in ranvier and Brian2: {ours.sum():,.0f} and {theirs.sum():,.0f}; in the cells that were "
+            f"Spikes a second, in ranvier and Brian2: {ours.sum():,.0f} and {theirs.sum():,.0f}; in the cells that are "
             f"not stimulated {ours[others].sum():,.0f} and {theirs[others].sum():,.0f}, with a correlation of "
             f"{np.corrcoef(ours[others], theirs[others])[0, 1]:.3f} between their rates"
         )
