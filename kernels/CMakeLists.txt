@@ -12,3 +12,8 @@ else()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS cuda/without_cuda.cpp)
 endif()
 target_sources(ranvier_kernels PRIVATE ${sources})
+
+# Instrumented, this takes minutes to compile. avx2.cpp beside it checks the same code.
+if(RANVIER_SANITIZE)
+  set_source_files_properties(cpu/evolve/avx512.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+endif()

@@ -49,7 +49,7 @@ class Batch {
     Evolution evolution{std::vector<std::vector<EvolvedRun>>(searches_.size()), stopping_, choice_.device,
                         choice_.description};
     for (u32 i = 0; i < runs(); ++i) {
-      if (results_[i]) evolution.runs[i % searches_.size()].push_back(std::move(*results_[i]));
+      if (auto& result = results_[i]) evolution.runs[i % searches_.size()].push_back(std::move(*result));
     }
     return evolution;
   }
@@ -57,7 +57,7 @@ class Batch {
  private:
   struct Slot {
     u32 index = 0;  // in the batch, where the patterns take turns
-    std::optional<Run> run;
+    std::unique_ptr<Run> run;
   };
 
   u32 runs() const { return static_cast<u32>(searches_.size()) * options_.runs; }
@@ -71,7 +71,8 @@ class Batch {
     if (slot.run || stopping_ || begun_ >= runs()) return;
     slot.index = begun_++;
     if (slot.index >= runs()) return;
-    slot.run.emplace(searches_[slot.index % searches_.size()], slot.index / searches_.size(), passesFor(choice_));
+    slot.run = std::make_unique<Run>(searches_[slot.index % searches_.size()], slot.index / searches_.size(),
+                                     passesFor(choice_));
   }
 
   void work(Breeder& breeder, u32 slotCount) {
