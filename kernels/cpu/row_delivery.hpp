@@ -67,6 +67,8 @@ class RowDelivery {
   void flush() {
     std::array<Dead, kStretch> dead;
     Dead* end = dead.data();
+    // The last block may reach past what any row has written, and its words are taken for targets too.
+    for (u32 i = filled_; i % Row::kBlock != 0; ++i) joined_[i] = 0;
     deliver(joined_.data(), filled_, [&](u32 i) {
       const Member& member = members_[memberAt_[i]];
       *end++ = {member.row, member.words + (i - member.first)};
