@@ -38,6 +38,7 @@ void measure(benchmark::State& state, Device device, Shape shape) {
   request.order.groups = search.problem().groups();
   request.order.densityCost = kDensityCost;
   std::vector<Job> jobs;
+  jobs.reserve(shape.runs);
   for (u32 slot = 0; slot < shape.runs; ++slot) jobs.push_back({slot, request.order});
   u64 key = 0;
   const auto generation = [&] {
