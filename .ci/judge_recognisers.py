@@ -4,6 +4,7 @@
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+
+PYTHON = shutil.which("pypy3") or sys.executable  # which runs the oracle more than ten times as fast
 
 
 def output_of(*command: object) -> bytes:
@@ -25,7 +28,7 @@ def fault_of(network: Path, arguments: argparse.Namespace) -> str | None:
         return f"it is not equivalent: {transducer['counterexample']}"
 
     def score(*options: object) -> dict[str, Any]:
-        command = [sys.executable, "-B", arguments.oracle, "score", network, "--symbols", arguments.letters]
+        command = [PYTHON, "-B", arguments.oracle, "score", network, "--symbols", arguments.letters]
         found: dict[str, Any] = json.loads(output_of(*command, "--seed", arguments.seed, *options))
         return found | {"errors": found["misses"] + found["false_alarms"]}
 

@@ -18,7 +18,19 @@ else()
   message(STATUS "ranvier: building without HDF5, and so without SONATA")
 endif()
 
-# Random123 comes without a CMake package.
+option(RANVIER_MPI "Share jobs among processes if MPI is found" ON)
+if(RANVIER_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
+if(RANVIER_MPI AND MPI_CXX_FOUND)
+  set(RANVIER_HAS_MPI ON)
+else()
+  message(STATUS "ranvier: building without MPI")
+endif()
+
+# These two come without a CMake package.
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 if(RANVIER_HAS_CUDA)

@@ -2,7 +2,12 @@ include(../cmake/EmbedWorkloads.cmake)
 ranvier_embed_workloads(${CMAKE_CURRENT_BINARY_DIR}/workload_texts.cpp)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS network/*.cpp simulation/*.cpp evolve/*.cpp transducer/*.cpp drn/*.cpp io/*.cpp
-  import/*.cpp)
+  import/*.cpp checkpoint/*.cpp ranks/*.cpp)
+if(RANVIER_HAS_MPI)
+  list(FILTER sources EXCLUDE REGEX "/ranks/without_mpi\\.cpp$")
+else()
+  list(FILTER sources EXCLUDE REGEX "/ranks/mpi\\.cpp$")
+endif()
 if(NOT RANVIER_HAS_HDF5)
   list(FILTER sources EXCLUDE REGEX "/(io/hdf5|io/sonata_spikes|import/sonata/[a-z_]+)\\.cpp$")
 endif()
@@ -18,6 +23,14 @@ if(RANVIER_HAS_HDF5)
   set_source_files_properties(io/hdf5.cpp PROPERTIES COMPILE_OPTIONS "-idirafter;${HDF5_INCLUDE_DIR}")
   set_source_files_properties(io/without_sonata.cpp import/formats.cpp PROPERTIES COMPILE_DEFINITIONS RANVIER_HAS_HDF5)
 endif()
+if(RANVIER_HAS_MPI)
+  # Its flags go to the one file that needs them, so that the others compile alike with and without.
+  target_link_libraries(ranvier PRIVATE ${MPI_CXX_LIBRARIES})
+  list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE mpi_includes)
+  set_source_files_properties(ranks/mpi.cpp PROPERTIES
+    COMPILE_OPTIONS "${mpi_includes}" COMPILE_DEFINITIONS "${MPI_CXX_COMPILE_DEFINITIONS}")
+endif()
+set_source_files_properties(checkpoint/digest.cpp PROPERTIES COMPILE_OPTIONS "-idirafter;${XXHASH_INCLUDE_DIR}")
 set_source_files_properties(simulation/simulation.cpp PROPERTIES COMPILE_DEFINITIONS RANVIER_VERSION="${PROJECT_VERSION}")
 
 # For tests and benchmarks, which reach below the public API.

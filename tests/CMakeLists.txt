@@ -1,8 +1,13 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/fuzz/fuzzer\\.cpp$")
+set(stored_files ${CMAKE_CURRENT_SOURCE_DIR}/formats)
+add_subdirectory(fuzz)
+
 add_executable(ranvier_tests ${sources})
 target_include_directories(ranvier_tests PRIVATE .)
 target_link_libraries(ranvier_tests PRIVATE ranvier_internals GTest::gmock_main)
-set_source_files_properties(support/scratch.cpp PROPERTIES COMPILE_DEFINITIONS RANVIER_COMMAND="$<TARGET_FILE:ranvier_command>")
+set_source_files_properties(support/scratch.cpp PROPERTIES COMPILE_DEFINITIONS
+  "RANVIER_COMMAND=\"$<TARGET_FILE:ranvier_command>\";RANVIER_STORED_FILES=\"${stored_files}\"")
 add_dependencies(ranvier_tests ranvier_command)
 # The tests' own code needs no speed, and compiles much faster without.
 target_compile_options(ranvier_tests PRIVATE -O1)

@@ -19,6 +19,7 @@ struct Arguments {
 
 void bench(Arguments& arguments) {
   applyCommonOptions(arguments.import, arguments.common);
+  arguments.import.simulation.ranks = nullptr;  // each reads for itself
   std::vector<Benchmark> benchmarks;
   std::string drives;
   for (const std::string& name : arguments.workloads) {
@@ -62,7 +63,7 @@ void addBenchCommand(CLI::App& app) {
   command.add_option("--size", arguments->size, "Neurons in all, with the same in-degrees")
       ->type_name("N")
       ->check(countUpTo(1 << 30));
-  addCommonOptions(command, arguments->common);
+  addCommonOptions(command, arguments->common, OnRanks::kShared);
   arguments->importFlags = addImportOptions(command, arguments->import);
   command.callback([arguments] { bench(*arguments); });
 }

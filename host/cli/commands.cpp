@@ -3,8 +3,17 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <cstdio>
+
+#include "ranks/peers.hpp"
 
 namespace ranvier::cli {
+namespace {
+
+bool speaks = true;
+
+}  // namespace
+
 CLI::Validator positiveNumber() { return numberFrom(1e-300, 1e300, "a number above zero"); }
 
 CLI::Validator countUpTo(std::uint32_t most) {
@@ -27,7 +36,34 @@ void applyOverrides(Network& network, const CommonOptions& options, std::optiona
   network.origin.keyLines.erase("duration");
 }
 
-void addCommonOptions(CLI::App& command, CommonOptions& options) {
+void addCheckpointOptions(CLI::App& command, CommonOptions& options, const std::string& unit) {
+  command
+      .add_option("--checkpoint-every", options.checkpoint.every,
+                  "Keep a checkpoint this often, and at the end (default: when interrupted)")
+      ->type_name(unit)
+      ->check(positiveNumber());
+  command.add_flag("--resume", options.checkpoint.resume, "Go on from the checkpoint in --out, if there is one yet");
+}
+
+void runOnRanks(const std::function<void()>& work) {
+  const Peers peers(launchedRanks());
+  speaks = peers.isFirst();
+  if (!speaks && std::freopen("/dev/null", "w", stdout) == nullptr) throw Error("cannot open /dev/null");
+  peers.together(work);
+}
+
+bool speaksForRanks() { return speaks; }
+
+std::string howToResume(const std::filesystem::path& folder) {
+  return fmt::format("To go on, repeat the command with --out {} --resume", folder.string());
+}
+
+void addCommonOptions(CLI::App& command, CommonOptions& options, OnRanks onRanks) {
+  command.preparse_callback([&options, onRanks](std::size_t /*arguments*/) {
+    const std::shared_ptr<Ranks> ranks = launchedRanks();
+    if (onRanks == OnRanks::kShared) options.simulation.ranks = ranks;
+    if (onRanks == OnRanks::kFirstAlone && ranks && ranks->seat().rank > 0) throw CLI::Success();
+  });
   command
       .add_option_function<std::string>(
           "--out", [&](const std::string& folder) { options.output.folder = folder; },

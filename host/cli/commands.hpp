@@ -19,9 +19,26 @@ struct CommonOptions {
   SimulationOptions simulation;
   OutputOptions output;
   std::optional<std::uint64_t> seed;
+  CheckpointOptions checkpoint;
 };
 
-void addCommonOptions(CLI::App& command, CommonOptions& options);
+// Whether the ranks of `mpirun` share a command's work. If not, the first does it alone.
+enum class OnRanks : std::uint8_t { kFirstAlone, kShared };
+
+void addCommonOptions(CLI::App& command, CommonOptions& options, OnRanks onRanks = OnRanks::kFirstAlone);
+
+// `unit` is that of the time between checkpoints.
+void addCheckpointOptions(CLI::App& command, CommonOptions& options, const std::string& unit);
+
+// Does `work` on all ranks that were launched, so that an error on one ends all. Only the first prints results.
+void runOnRanks(const std::function<void()>& work);
+
+// Whether this process is the one to print errors.
+bool speaksForRanks();
+
+// For a job that was interrupted.
+std::string howToResume(const std::filesystem::path& folder);
+
 void addDurationOption(CLI::App& command, std::optional<double>& duration);
 
 template <class Number>

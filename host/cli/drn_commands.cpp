@@ -119,7 +119,8 @@ void run(Arguments& arguments, Work work) {
   arguments.bits.hardware = arguments.common.simulation;
   const drn::Report report = [&] {
     Progress progress("training");
-    const drn::Options options{arguments.common.simulation, [&](double share) { return progress.update(share); }};
+    const drn::Options options{arguments.common.simulation, [&](double share) { return progress.update(share); },
+                               nullptr, arguments.common.checkpoint};
     return work(arguments, {options, arguments.common.output, seed});
   }();
   for (const auto& [topic, text] : report.lines) fmt::print("{:12} {}\n", topic, text);
@@ -187,8 +188,10 @@ void addDrnCommands(CLI::App& app) {
           [](Arguments& given, Folder folder) { return capacityToFolder(given.maxDelay, given.bits, folder.output); });
   addBitNetwork(capacity, *arguments);
 
-  for (CLI::App* command : {&train, &predict, &explain, &validate, &sweep, &jitter, &bits, &capacity}) {
-    addCommonOptions(*command, arguments->common);
+  for (CLI::App* command : {&predict, &explain, &bits, &capacity}) addCommonOptions(*command, arguments->common);
+  for (CLI::App* command : {&train, &validate, &sweep, &jitter}) {
+    addCheckpointOptions(*command, arguments->common, "SECONDS");
+    addCommonOptions(*command, arguments->common, OnRanks::kShared);
   }
 }
 

@@ -54,6 +54,7 @@ void run(const Arguments& arguments) {
   options.prune = !arguments.keepAll;
   options.seed = arguments.common.seed.value_or(options.seed);
   options.simulation = arguments.common.simulation;
+  options.checkpoint = arguments.common.checkpoint;
 
   const InFolder<Evolution> done = [&] {
     Progress progress("evolving");
@@ -70,7 +71,10 @@ void run(const Arguments& arguments) {
     if (!printPattern(options.patterns[i], done.result.runs[i], number)) unsolved.push_back(options.patterns[i]);
   }
   fmt::print("time         {:.3f} s\nresults      {}\n", done.result.seconds, done.folder.string());
-  if (done.result.interrupted) throw Error("the search was interrupted. The best so far is in " + done.folder.string());
+  if (done.result.interrupted) {
+    throw Error(fmt::format("the search was interrupted. The best so far is in {}. {}", done.folder.string(),
+                            howToResume(done.folder)));
+  }
   if (!unsolved.empty()) {
     throw Error(
         fmt::format("no run found a perfect recogniser of {}. The best so far is in {}; more --runs, "
@@ -110,7 +114,8 @@ void addEvolveCommand(CLI::App& app) {
       ->type_name("N")
       ->check(positiveNumber());
   command.add_flag("--no-prune", arguments->keepAll, "Keep the connections that a champion can do without");
-  addCommonOptions(command, arguments->common);
+  addCheckpointOptions(command, arguments->common, "SECONDS");
+  addCommonOptions(command, arguments->common, OnRanks::kShared);
   command.callback([arguments] { run(*arguments); });
 }
 

@@ -10,7 +10,7 @@ constexpr int kBadInput = 2;
 
 int complain(const char* problem, int status) {
   std::fflush(stdout);
-  std::fprintf(stderr, "ranvier: %s\n", problem);
+  if (ranvier::cli::speaksForRanks()) std::fprintf(stderr, "ranvier: %s\n", problem);
   return status;
 }
 
@@ -37,7 +37,9 @@ int runCommand(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return runCommand(argc, argv);
+    int status = 0;
+    ranvier::cli::runOnRanks([&] { status = runCommand(argc, argv); });
+    return status;
   } catch (const ranvier::InputError& error) {
     return complain(error.what(), kBadInput);
   } catch (const std::bad_alloc&) {

@@ -13,7 +13,8 @@ volatile std::sig_atomic_t interrupted = 0;
 
 void noteInterrupt(int signal) {
   interrupted = 1;
-  std::signal(signal, SIG_DFL);
+  // A second Ctrl-C means at once. SIGTERM may well come from both a scheduler and a launcher.
+  if (signal == SIGINT) std::signal(signal, SIG_DFL);
 }
 
 }  // namespace

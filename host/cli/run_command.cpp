@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
+#include "simulation/machine.hpp"
 
 namespace ranvier::cli {
 namespace {
@@ -43,6 +44,7 @@ void print(const RunReport& report, bool swept) {
     fmt::print("most active  {}{}\n", most.empty() ? "no other cell fired" : fmt::to_string(fmt::join(most, ", ")),
                scope);
   }
+  if (report.resumedFrom > 0) fmt::print("resumed      from {} ms\n", report.resumedFrom);
   fmt::print("time         {:.3f} s to build, {:.3f} s to run\n", statistics.buildSeconds, statistics.runSeconds);
   fmt::print("results      {}\n", report.folder.string());
 }
@@ -58,6 +60,7 @@ struct Arguments {
   std::optional<std::uint32_t> trial;
   std::vector<std::string> settings;
   bool sonata = false;
+  bool estimate = false;
   CommonOptions common;
 };
 
@@ -148,15 +151,33 @@ Sweep sweepOf(const Arguments& arguments) {
   return sweep;
 }
 
+// Of the setting that needs most.
+void printEstimate(const Sweep& sweep, const SimulationOptions& options) {
+  MemoryEstimate most;
+  for (std::size_t setting = 0; setting < sweep.settings.size(); ++setting) {
+    const MemoryEstimate estimate = estimateMemory(sweep.network(setting), options);
+    if (estimate.total() > most.total()) most = estimate;
+  }
+  fmt::print("device       {}\n", most.device);
+  fmt::print("memory       about {}: {} for connections, and {} for the state of a trial\n", formatBytes(most.total()),
+             formatBytes(most.connections), formatBytes(most.state));
+  fmt::print("limit        {}, so it {}\n", formatBytes(most.limit),
+             most.total() <= most.limit ? "fits" : "does not fit");
+  if (!sweep.network(0).pathways.empty()) fmt::print("learning     about 14 bytes more for each dynamic connection\n");
+}
+
 void run(const Arguments& arguments) {
+  const CommonOptions& common = arguments.common;
+  if (arguments.estimate) return printEstimate(sweepOf(arguments), common.simulation);
   const RunReport report = [&] {
     Progress progress("running");
-    return runToFolder(sweepOf(arguments), {arguments.common.simulation, arguments.common.output,
-                                            [&](double share) { return progress.update(share); }});
+    return runToFolder(sweepOf(arguments), {common.simulation, common.output,
+                                            [&](double share) { return progress.update(share); }, common.checkpoint});
   }();
   print(report, !arguments.settings.empty());
   if (!report.stopped.empty()) {
-    throw Error(fmt::format("{}. What was recorded until then is in {}", report.stopped, report.folder.string()));
+    throw Error(fmt::format("{}. What was recorded until then is in {}{}", report.stopped, report.folder.string(),
+                            report.resumable ? ". " + howToResume(report.folder) : ""));
   }
 }
 
@@ -188,7 +209,9 @@ void addRunCommand(CLI::App& app) {
   addList("--set", arguments->settings, "KEY=V1,V2",
           "Run with each value for a key of the model file, such as stimuli.0.rate");
   command.add_flag("--sonata", arguments->sonata, "Write spikes.h5 in SONATA's format too");
-  addCommonOptions(command, arguments->common);
+  command.add_flag("--estimate", arguments->estimate, "Say how much memory the run would need, and build nothing");
+  addCheckpointOptions(command, arguments->common, "MS");
+  addCommonOptions(command, arguments->common, OnRanks::kShared);
   command.callback([arguments] { run(*arguments); });
 }
 

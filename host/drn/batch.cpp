@@ -31,6 +31,27 @@ double squaredError(const Data& data, std::span<const u32> rows, const Predictio
   return sum;
 }
 
+void addFacts(Facts& facts, const Job& job, const std::string& suffix) {
+  const Settings& given = job.settings;
+  const auto add = [&](const char* name, const auto& value) { facts.add(name + suffix, value); };
+  add("method", given.method == Method::kEvolve ? "evolve" : "gradient");
+  add("neurons", given.neurons);
+  add("links", given.links);
+  add("width", given.width);
+  add("offset", given.offset);
+  add("max_delay", given.maxDelay);
+  add("spread", given.spread);
+  add("sharpness", given.sharpness);
+  add("dropout", given.dropout);
+  add("tuning", given.tune);
+  add("steps", given.steps);
+  add("rate", given.rate);
+  add("batch", given.batch);
+  add("members", given.members);
+  add("seed", given.seed);
+  facts.addDigest("the choice of rows" + suffix, job.rows);
+}
+
 FullSettings onInnerFolds(FullSettings settings) {
   settings.steps = std::min(settings.steps, kMostInnerSteps);
   return settings;
@@ -69,7 +90,9 @@ std::vector<Split> splitsOf(const Data& data, std::span<const u32> rows, u32 fol
 }
 
 Batch::Batch(const Data& data, std::span<const Job> jobs) : data_(data) {
+  workload_.facts.addDigest("the data", data.features, data.values, data.classes, data.labels);
   for (const Job& job : jobs) {
+    addFacts(workload_.facts, job, jobs.size() > 1 ? fmt::format(" of job {}", plans_.size()) : "");
     Rows& rows = rowsOf(job);
     const Plan& plan = plans_.emplace_back(Plan{&rows, candidatesFor(job.settings, data, rows.all.rows.size())});
     workload_.add(data, {plan.candidates[0], &rows.all, 0}, job.settings.members);

@@ -73,7 +73,8 @@ void Session::run(const Data& data, const Options& options, const Workload& work
 Session::Session(const Data& data, const Options& options, const Workload& workload, const DeviceChoice& choice)
     : data_(data),
       options_(options),
-      totalSteps_(workload.steps),
+      workload_(workload),
+      peers_(options.hardware.ranks),
       hostBudget_(choice.device == Device::kGpu ? hostMemoryLimit(options.hardware) : choice.memoryLimit),
       gpuBudget_(choice.memoryLimit) {
   const kernels::drn::Samples samples{data.values.data(),
@@ -85,20 +86,58 @@ Session::Session(const Data& data, const Options& options, const Workload& workl
                  : cpuBackend(samples, hostBudget_, choice.threads, choice.instructions);
 }
 
-// The training gets a thread of its own, so that the caller's is free for its callback.
-void Session::trainWatched(std::span<Fit> fits) {
-  const auto train = [&] { backend_->train(fits, UINT32_MAX, watch_); };
-  if (!options_.progress) return train();
-  std::future<void> training = std::async(std::launch::async, train);
+// The training gets a thread of its own, so that the caller's is free for its callback. Returns false if that asked
+// to stop.
+bool Session::trainSpell(std::span<Fit> fits, double stepsBefore) {
+  kernels::drn::Watch watch;
+  const auto pause = nextPause(options_.checkpoint, peers_);
+  std::future<void> training = std::async(std::launch::async, [&] {
+    if (!fits.empty()) backend_->train(fits, UINT32_MAX, watch);
+  });
+  const std::chrono::duration<double> look(options_.checkpoint.every > 0 ? std::min(options_.checkpoint.every, 0.1)
+                                                                         : 0.1);
+  bool proceeds = true;
   try {
     do {
-      if (!options_.progress(static_cast<double>(watch_.steps) / totalSteps_)) throw Interrupted();
-    } while (training.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready);
+      const double share = (stepsBefore + static_cast<double>(watch.steps * peers_.count())) / workload_.steps;
+      proceeds = !options_.progress || options_.progress(std::min(share, 1.0));
+      watch.stop = !proceeds || (watch.steps > 0 && std::chrono::steady_clock::now() >= pause);
+    } while (!watch.stop && training.wait_for(look) != std::future_status::ready);
   } catch (...) {
-    watch_.stop = true;
+    watch.stop = true;
     throw;
   }
   training.get();
+  return proceeds;
+}
+
+// Ranks take the unfinished fits in turn, anew in each spell.
+void Session::train(std::span<Fit> fits) {
+  if (!ledger_) ledger_ = std::make_unique<FitLedger>(options_, workload_.facts);
+  ledger_->begin(fits);
+  while (true) {
+    double steps = stepsDone_;
+    std::vector<u32> places;
+    std::vector<Fit> own;
+    u32 unfinished = 0;
+    for (u32 place = 0; place < fits.size(); ++place) {
+      steps += fits[place].step;
+      if (fits[place].step == fits[place].recipe.steps || unfinished++ % peers_.count() != peers_.rank()) continue;
+      places.push_back(place);
+      own.push_back(fits[place]);
+    }
+    if (unfinished == 0) {
+      stepsDone_ = steps;
+      return ledger_->end();
+    }
+    const bool interrupted = peers_.any(!trainSpell(own, steps));
+    for (u64 i = 0; i < own.size(); ++i) fits[places[i]].step = own[i].step;
+    ledger_->share(places);
+    if (interrupted || isResumable(options_.checkpoint)) ledger_->writeCheckpoint();
+    if (!interrupted) continue;
+    const std::filesystem::path& file = options_.checkpoint.file;
+    throw Interrupted(file.empty() ? "" : fmt::format("; it can be resumed from {}", file.string()));
+  }
 }
 
 std::vector<Model> Session::fit(std::span<const FitPlan> plans) {
@@ -112,8 +151,8 @@ std::vector<Model> Session::fit(std::span<const FitPlan> plans) {
     fits.push_back(fit.view());
   }
   // With the longest first, all workers finish at about the same time.
-  std::ranges::sort(fits, std::greater(), [](const Fit& fit) { return stepCost(fit) * fit.recipe.steps; });
-  if (!fits.empty()) trainWatched(fits);
+  std::ranges::stable_sort(fits, std::greater(), [](const Fit& fit) { return stepCost(fit) * fit.recipe.steps; });
+  if (!fits.empty()) train(fits);
   fits_ += fits.size();
   std::vector<Model> models(packed.size());
   std::ranges::transform(packed, models.begin(), &PackedFit::takeModel);

@@ -5,17 +5,19 @@
 #include <memory>
 
 #include "common/drn_backend.hpp"
+#include "drn/fit_ledger.hpp"
 #include "drn/packed_model.hpp"
 #include "simulation/device_choice.hpp"
 
 namespace ranvier::drn {
 
-// How much a call has to do, to choose a device and to show progress.
+// What a call has to do: to choose a device, to show progress, and to know its checkpoint.
 struct Workload {
   double cost = 0;     // in multiplications
   double longest = 0;  // of the costs that cannot be split
   double steps = 0;
   std::uint64_t tasks = 0;
+  Facts facts;  // of a training
 
   void add(const Data& data, const FitPlan& plan, std::uint64_t count);
   void add(const Model& model, std::uint64_t rows);
@@ -45,15 +47,18 @@ class Session {
  private:
   Session(const Data& data, const Options& options, const Workload& workload, const DeviceChoice& choice);
 
-  void trainWatched(std::span<kernels::drn::Fit> fits);
+  void train(std::span<kernels::drn::Fit> fits);
+  bool trainSpell(std::span<kernels::drn::Fit> fits, double stepsBefore);
 
   const Data& data_;
   const Options& options_;
-  double totalSteps_;
+  const Workload& workload_;
+  Peers peers_;
+  std::unique_ptr<FitLedger> ledger_;  // once there is a fit
+  double stepsDone_ = 0;               // in earlier batches
   std::uint64_t fits_ = 0;
   kernels::MemoryBudget hostBudget_;
   kernels::MemoryBudget gpuBudget_;
-  kernels::drn::Watch watch_;
   std::unique_ptr<kernels::drn::Backend> backend_;
 };
 

@@ -8,7 +8,7 @@
 #include <mutex>
 
 #include "cuda/evolve/breeder.hpp"
-#include "evolve/run.hpp"
+#include "evolve/ledger.hpp"
 #include "simulation/machine.hpp"
 #include "transducer/passes.hpp"
 
@@ -21,58 +21,104 @@ namespace cpu = kernels::cpu;
 
 constexpr u32 kMostGpuSlots = 2048;
 
-// On the CPU each worker has a slot, and takes one run after another. A GPU has one worker with many slots.
+// On the CPU each worker has a slot, and takes one run after another. A GPU has one worker with many slots. The work
+// goes in spells, between which all runs are in the ledger.
 class Batch {
  public:
   Batch(const EvolveOptions& options, const std::deque<Search>& searches, const DeviceChoice& choice)
-      : options_(options), searches_(searches), choice_(choice), budget_(choice.memoryLimit), results_(runs()) {}
+      : options_(options),
+        searches_(searches),
+        choice_(choice),
+        budget_(choice.memoryLimit),
+        ledger_(options, searches) {}
 
   Evolution run() {
-    u64 rows = 0;
-    for (const Search& search : searches_) rows = std::max(rows, search.rowsInSlot());
-    const bool onGpu = choice_.device == Device::kGpu;
-    // Half of the memory is left for the tallies, and for networks that do not fit in registers.
-    const auto fitting = static_cast<u32>(std::clamp<u64>(budget_.limit() / 2 / (rows * sizeof(Row)), 1, runs()));
-    const Capacity capacity{onGpu ? std::min(fitting, kMostGpuSlots) : 1, rows};
-    std::atomic<u32> working = onGpu ? 1 : std::min(fitting, choice_.threads);
-    cpu::workAsTeam(choice_.threads, working, [&] {
-      try {
-        work(*(onGpu ? kernels::gpu::makeBreeder(capacity, budget_)
-                     : makeHostBreeder(capacity, budget_, passesFor(choice_))),
-             capacity.slots);
-      } catch (...) {
-        stopping_ = true;
-        throw;
-      }
-    });
+    const Peers peers(options_.simulation.ranks);
+    while (!ledger_.finished() && !interrupted_) {
+      pause_ = nextPause(options_.checkpoint, peers);
+      runSpell();
+      interrupted_ = peers.any(interrupted_);
+      if (interrupted_ || isResumable(options_.checkpoint)) ledger_.writeCheckpoint();
+    }
+    stopping_ = true;
+    if (interrupted_) runSpell();
 
-    Evolution evolution{std::vector<std::vector<EvolvedRun>>(searches_.size()), stopping_, choice_.device,
+    Evolution evolution{std::vector<std::vector<EvolvedRun>>(searches_.size()), interrupted_, choice_.device,
                         choice_.description};
-    for (u32 i = 0; i < runs(); ++i) {
-      if (auto& result = results_[i]) evolution.runs[i % searches_.size()].push_back(std::move(*result));
+    for (u32 i = 0; i < ledger_.size(); ++i) {
+      if (ledger_[i].status != Status::kDone) continue;
+      RunState& state = ledger_[i].state;
+      state.result.best = ledger_.searchOf(i).body().recogniser(state.genome);
+      evolution.runs[i % searches_.size()].push_back(std::move(state.result));
     }
     return evolution;
   }
 
  private:
+  using Status = RunEntry::Status;
+
   struct Slot {
-    u32 index = 0;  // in the batch, where the patterns take turns
+    u32 index = 0;  // in the ledger
     std::unique_ptr<Run> run;
   };
 
-  u32 runs() const { return static_cast<u32>(searches_.size()) * options_.runs; }
-
-  void refill(Slot& slot) {
-    if (slot.run && slot.run->done()) {
-      perfect_ += results_[slot.index].emplace(slot.run->takeResult()).outcome == EvolvedRun::Outcome::kPerfect ? 1 : 0;
-      ++finished_;
-      slot.run.reset();
+  void runSpell() {
+    dealt_ = ledger_.deal(!stopping_);
+    taken_ = 0;
+    pausing_ = false;
+    progress_ = ledger_.progress();
+    if (!dealt_.empty()) {
+      workOnDealt();
+    } else if (options_.progress && !options_.progress(progress_)) {
+      interrupted_ = true;
     }
-    if (slot.run || stopping_ || begun_ >= runs()) return;
-    slot.index = begun_++;
-    if (slot.index >= runs()) return;
-    slot.run = std::make_unique<Run>(searches_[slot.index % searches_.size()], slot.index / searches_.size(),
-                                     passesFor(choice_));
+    ledger_.share(dealt_);
+  }
+
+  void workOnDealt() {
+    u64 rows = 0;
+    for (const Search& search : searches_) rows = std::max(rows, search.rowsInSlot());
+    const bool onGpu = choice_.device == Device::kGpu;
+    // Half of the memory is left for the tallies, and for networks that do not fit in registers.
+    const auto fitting =
+        static_cast<u32>(std::clamp<u64>(budget_.limit() / 2 / (rows * sizeof(Row)), 1, dealt_.size()));
+    const Capacity capacity{onGpu ? std::min(fitting, kMostGpuSlots) : 1, rows};
+    cpu::workAsTeam(choice_.threads, onGpu ? 1 : std::min(fitting, choice_.threads), [&] {
+      try {
+        work(*(onGpu ? kernels::gpu::makeBreeder(capacity, budget_)
+                     : makeHostBreeder(capacity, budget_, passesFor(choice_))),
+             capacity.slots);
+      } catch (...) {
+        pausing_ = true;
+        throw;
+      }
+    });
+  }
+
+  void release(Slot& slot, u32 place, const Breeder& breeder) {
+    RunEntry& entry = ledger_[slot.index];
+    const bool done = slot.run->done();
+    entry = {done ? Status::kDone : Status::kParked, slot.run->takeState(),
+             std::vector<Row>(done ? 0 : ledger_.searchOf(slot.index).rowsInSlot())};
+    breeder.save(place, entry.population);
+    slot.run.reset();
+    const std::scoped_lock lock(counting_);
+    progress_.finished += done ? 1 : 0;
+    progress_.perfect += done && entry.state.result.outcome == EvolvedRun::Outcome::kPerfect ? 1 : 0;
+  }
+
+  void refill(Slot& slot, u32 place, Breeder& breeder) {
+    if (slot.run && (slot.run->done() || pausing_)) release(slot, place, breeder);
+    if (slot.run || pausing_ || taken_ >= dealt_.size()) return;
+    const u32 turn = taken_++;
+    if (turn >= dealt_.size()) return;
+    slot.index = dealt_[turn];
+    RunEntry& entry = ledger_[slot.index];
+    const Search& search = ledger_.searchOf(slot.index);
+    slot.run = entry.status == Status::kParked
+                   ? std::make_unique<Run>(search, std::move(entry.state), passesFor(choice_))
+                   : std::make_unique<Run>(search, ledger_.numberOf(slot.index), passesFor(choice_));
+    breeder.restore(place, entry.population);
   }
 
   void work(Breeder& breeder, u32 slotCount) {
@@ -81,7 +127,7 @@ class Batch {
     while (true) {
       jobs.clear();
       for (u32 i = 0; i < slotCount; ++i) {
-        refill(slots[i]);
+        refill(slots[i], i, breeder);
         if (slots[i].run) jobs.push_back({i, {}});
       }
       if (jobs.empty()) return;
@@ -93,38 +139,50 @@ class Batch {
         job.order = run.order();
       });
       breeder.carryOut(jobs);
+      std::atomic<u64> steps = 0;
       eachJob([&](const Job& job, Run& run) {
         const u64 before = run.state().result.networkSteps;
         run.absorb(job.report, job.values);
-        steps_ += run.state().result.networkSteps - before;
+        steps += run.state().result.networkSteps - before;
       });
-      report(*slots[jobs.front().slot].run);
+      report(*slots[jobs.front().slot].run, steps);
     }
   }
 
-  void report(const Run& run) {
+  void report(const Run& run, u64 steps) {
+    std::unique_lock counting(counting_);
+    progress_.networkSteps += steps;
+    EvolveProgress now = progress_;
+    counting.unlock();
     const std::unique_lock lock(reporting_, std::try_to_lock);
-    if (!lock || !options_.progress) return;
-    if (!options_.progress({runs(), finished_, perfect_, steps_, run.activity()})) stopping_ = true;
+    if (!lock) return;
+    now.activity = run.activity();
+    if (options_.progress && !options_.progress(now)) interrupted_ = true;
+    if (!stopping_ && (interrupted_ || std::chrono::steady_clock::now() >= pause_)) pausing_ = true;
   }
 
   const EvolveOptions& options_;
   const std::deque<Search>& searches_;
   const DeviceChoice& choice_;
   kernels::MemoryBudget budget_;
-  std::vector<std::optional<EvolvedRun>> results_;
-  std::atomic<u32> begun_ = 0;
-  std::atomic<u32> finished_ = 0;
-  std::atomic<u32> perfect_ = 0;
-  std::atomic<u64> steps_ = 0;
-  std::atomic<bool> stopping_ = false;
+  Ledger ledger_;
+  bool interrupted_ = false;
+  bool stopping_ = false;  // the last spell, in which interrupted runs are judged
+
+  std::vector<u32> dealt_;
+  std::atomic<u32> taken_ = 0;
+  std::chrono::steady_clock::time_point pause_;
+  std::atomic<bool> pausing_ = false;
+  EvolveProgress progress_;
+  std::mutex counting_;
   std::mutex reporting_;
 };
 
 // A GPU takes about a millisecond for a generation, however few runs share it.
-JobEstimate estimate(const std::deque<Search>& searches, u32 runs) {
+JobEstimate estimate(const EvolveOptions& options) {
   constexpr u32 kUsefulThreadsInRun = 8;
-  const auto all = static_cast<u32>(searches.size()) * runs;
+  const u32 all = kernels::divideRoundingUp(static_cast<u32>(options.patterns.size()) * options.runs,
+                                            Peers(options.simulation.ranks).count());
   return {.usefulThreads = all * kUsefulThreadsInRun, .gpuShouldWin = [all](u32 threads) { return all > 8 * threads; }};
 }
 
@@ -135,6 +193,7 @@ std::deque<Search> searchesFor(const EvolveOptions& options) {
         fmt::format("a batch has from 1 to {} runs, not {}", kMostRuns, options.runs * options.patterns.size()));
   }
   if (!(options.mostSteps > 0)) throw InputError("a run needs some network-steps");
+  check(options.checkpoint);
   std::deque<Search> searches;
   for (const std::string& pattern : options.patterns) searches.emplace_back(options, pattern);
   return searches;
@@ -143,12 +202,13 @@ std::deque<Search> searchesFor(const EvolveOptions& options) {
 }  // namespace
 
 void check(const EvolveOptions& options) {
-  chooseDevice(options.simulation, estimate(searchesFor(options), options.runs));
+  searchesFor(options);
+  chooseDevice(options.simulation, estimate(options));
 }
 
 Evolution evolve(const EvolveOptions& options) {
   const std::deque<Search> searches = searchesFor(options);
-  return onChosenDevice(options.simulation, estimate(searches, options.runs), [&](const DeviceChoice& choice) {
+  return onChosenDevice(options.simulation, estimate(options), [&](const DeviceChoice& choice) {
     try {
       const auto begun = std::chrono::steady_clock::now();
       Evolution evolution = Batch(options, searches, choice).run();

@@ -93,11 +93,6 @@ void Run::absorb(const Report& report, std::span<const float> values) {
   }
 }
 
-EvolvedRun Run::takeResult() {
-  state_.result.best = search_.body().recogniser(state_.genome);
-  return std::move(state_.result);
-}
-
 void Run::note(const Report& report) {
   using Phase = Generation::Phase;
   const Phase phase = state_.next == Next::kExplore ? Phase::kExplore

@@ -60,6 +60,8 @@ class Run {
  public:
   // `passes` play what the transducer is read from.
   Run(const Search& search, u32 number, kernels::evolve::HostPasses passes);
+  Run(const Search& search, RunState state, kernels::evolve::HostPasses passes)
+      : search_(search), passes_(passes), state_(std::move(state)) {}
 
   const RunState& state() const { return state_; }
   bool done() const { return state_.next == RunState::Next::kNothing; }
@@ -72,7 +74,7 @@ class Run {
   // Goes straight to judging the best so far.
   void stop(EvolvedRun::Outcome outcome);
 
-  EvolvedRun takeResult();
+  RunState takeState() { return std::move(state_); }
 
  private:
   using Next = RunState::Next;

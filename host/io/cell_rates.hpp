@@ -21,10 +21,14 @@ class CellRates {
   // A row for each cell, which begins with `prefix`.
   void write(OutputFile& file, std::string_view prefix, std::span<const NeuronCells> names) const;
 
+  friend void fields(Archive& archive, CellRates& rates) { archive(rates.cells_, rates.trials_); }
+
  private:
   struct Moments {
     double mean = 0;
     double squares = 0;  // of the differences from it
+
+    friend void fields(Archive& archive, Moments& moments) { archive(moments.mean, moments.squares); }
   };
 
   std::vector<std::vector<Moments>> cells_;

@@ -3,10 +3,6 @@
 #include <fmt/compile.h>
 
 #include <bit>
-#include <cerrno>
-#include <cstring>
-
-#include "ranvier/error.hpp"
 
 namespace ranvier {
 namespace {
@@ -33,23 +29,6 @@ std::string csvCell(std::string_view text) {
 std::string_view withoutFormulaGuard(std::string_view cell) {
   return cell.starts_with('\'') && needsGuard(cell.substr(1)) ? cell.substr(1) : cell;
 }
-
-OutputFile::OutputFile(const std::filesystem::path& path)
-    : path_(path), file_(std::fopen(path.c_str(), "wb"), std::fclose) {
-  if (!file_) fail();
-}
-
-void OutputFile::flush() {
-  if (std::fwrite(buffer_.data(), 1, buffer_.size(), file_.get()) != buffer_.size()) fail();
-  buffer_.clear();
-}
-
-void OutputFile::close() {
-  flush();
-  if (std::fclose(file_.release()) != 0) fail();
-}
-
-void OutputFile::fail() const { throw Error(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno))); }
 
 std::string_view NumberTexts::operator()(double number) {
   const auto bits = std::bit_cast<std::uint64_t>(number);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "checkpoint/checkpoint_file.hpp"
 #include "io/csv.hpp"
 #include "io/recogniser_file.hpp"
 #include "io/result_folder.hpp"
@@ -33,10 +34,14 @@ class Writer {
  public:
   Writer(const EvolveOptions& options, const Destination& where)
       : options_(options),
-        folder_(where.output, "evolve", namesFor(options, where.output.folder), where.inputs),
+        folder_(outputFor(where.output, options.simulation), "evolve", namesFor(options, where.output.folder),
+                where.inputs, options.checkpoint),
         best_(folder_.draft("best.json")) {}
 
+  CheckpointOptions checkpoints() { return folder_.checkpoints(); }
+
   fs::path write(const Evolution& evolution) {
+    if (evolution.interrupted || isResumable(options_.checkpoint)) folder_.keepForResuming();
     OutputFile runs(folder_.draft("runs.csv"));
     OutputFile history(folder_.draft("history.csv"));
     runs.write("run,pattern,outcome,neurons,connections,network_steps,precision,recall\n");
@@ -105,12 +110,17 @@ class Writer {
 }  // namespace
 
 InFolder<Evolution> evolveToFolder(const EvolveOptions& options, const Destination& folder) {
-  check(options);
-  Writer writer(options, folder);
-  Evolution evolution = evolve(options);
-  fs::path path = writer.write(evolution);
-  std::string device = evolution.deviceDescription;
-  return {std::move(evolution), std::move(path), std::move(device)};
+  return Peers(options.simulation.ranks).makeTogether([&]() -> InFolder<Evolution> {
+    EvolveOptions own = options;
+    own.checkpoint = {};
+    check(own);
+    Writer writer(options, folder);
+    own.checkpoint = writer.checkpoints();
+    Evolution evolution = evolve(own);
+    fs::path path = writer.write(evolution);
+    std::string device = evolution.deviceDescription;
+    return {std::move(evolution), std::move(path), std::move(device)};
+  });
 }
 
 }  // namespace ranvier

@@ -8,14 +8,11 @@ NeuronCells::NeuronCells(const Population& population) : prefix_(csvCell(populat
   for (const std::string& name : population.names) names_.push_back(csvCell(name));
 }
 
-Recorder::Recorder(ResultFolder& folder, bool numbered)
-    : folder_(folder), numbered_(numbered), spikes_(open("spikes.csv", "time,population,neuron")) {}
+Recorder::Recorder(ResultFolder& folder, RunTables& tables, bool numbered)
+    : folder_(folder), tables_(tables), numbered_(numbered), spikes_(open("spikes.csv", "time,population,neuron")) {}
 
 OutputFile& Recorder::open(const std::string& name, std::string_view header) {
-  if (!files_.contains(name)) {
-    files_.try_emplace(name, folder_.draft(name)).first->second.write(numbered_ ? "trial," : "", header, '\n');
-  }
-  return files_.at(name);
+  return tables_.open(name, (numbered_ ? "trial," : "") + std::string(header));
 }
 
 void Recorder::beginSetting(const Network& network) {
@@ -33,7 +30,7 @@ void Recorder::beginSetting(const Network& network) {
 void Recorder::beginTrial(std::uint64_t number) {
   trial_ = numbered_ ? fmt::format("{},", number) : "";
   sonataPopulations_.clear();
-  if (!network_->record.sonata) return;
+  if (!network_->record.sonata || folder_.discards()) return;
   if (!sonata_) sonata_.emplace(folder_.draft("spikes.h5"));
   for (const Population& population : network_->populations) {
     const std::string name = numbered_ ? fmt::format("{}_trial{}", population.name, number) : population.name;
@@ -45,10 +42,13 @@ void Recorder::write(std::span<const Spike> spikes) {
   for (const Spike& spike : spikes) {
     spikes_.write(trial_, times_(spike.time), ',');
     cells_[spike.population].write(spikes_, spike.neuron, '\n');
-    if (sonata_ && !sonataPopulations_.empty()) {
-      sonata_->add(sonataPopulations_[spike.population], spike.neuron, spike.time);
-    }
   }
+  writeSonata(spikes);
+}
+
+void Recorder::writeSonata(std::span<const Spike> spikes) {
+  if (!sonata_ || sonataPopulations_.empty()) return;
+  for (const Spike& spike : spikes) sonata_->add(sonataPopulations_[spike.population], spike.neuron, spike.time);
 }
 
 void Recorder::write(std::span<const Sample> samples) {
@@ -94,7 +94,6 @@ void Recorder::writeConnections(const Simulation& simulation) {
 }
 
 void Recorder::close() {
-  for (auto& [name, file] : files_) file.close();
   if (sonata_) sonata_->close();
 }
 

@@ -1,11 +1,10 @@
 // Writes the tables of what trials record, as they go.
 #pragma once
 
-#include <map>
 #include <optional>
 
 #include "io/csv.hpp"
-#include "io/result_folder.hpp"
+#include "io/run_tables.hpp"
 #include "io/sonata_spikes.hpp"
 
 namespace ranvier {
@@ -32,18 +31,20 @@ class NeuronCells {
 class Recorder {
  public:
   // With `numbered`, each row begins with its trial.
-  Recorder(ResultFolder& folder, bool numbered);
+  Recorder(ResultFolder& folder, RunTables& tables, bool numbered);
 
   // The network must last until the next call.
   void beginSetting(const Network& network);
   void beginTrial(std::uint64_t number);
 
   void write(std::span<const Spike> spikes);
+  void writeSonata(std::span<const Spike> spikes);  // which that does too
   void write(std::span<const Sample> samples);
   void writeWeights(const Simulation& simulation);
   void writeConnections(const Simulation& simulation);
   void close();
 
+  bool hasSonata() const { return sonata_.has_value(); }
   const std::vector<NeuronCells>& cells() const { return cells_; }
 
  private:
@@ -51,8 +52,8 @@ class Recorder {
   const NeuronCells& cellsOf(const std::string& name) const;
 
   ResultFolder& folder_;
+  RunTables& tables_;
   bool numbered_;
-  std::map<std::string, OutputFile> files_;
   OutputFile& spikes_;
   OutputFile* voltages_ = nullptr;
   OutputFile* states_ = nullptr;

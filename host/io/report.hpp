@@ -26,6 +26,10 @@ class Report {
 
   void save(const std::filesystem::path& file, const RunReport& run) const;
 
+  friend void fields(Archive& archive, Report& report) {
+    archive(report.title_, report.details_, report.settingRows_, report.settings_);
+  }
+
  private:
   const Sweep& sweep_;
   std::string title_;

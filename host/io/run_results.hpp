@@ -8,7 +8,7 @@ namespace ranvier {
 class RunResults {
  public:
   // With `numbered`, results tell their trials apart.
-  RunResults(const Sweep& sweep, ResultFolder& folder, bool numbered);
+  RunResults(const Sweep& sweep, ResultFolder& folder, RunTables& tables, bool numbered);
 
   // The network must last until the setting ends. `lanes` trials will run at once.
   void beginSetting(std::size_t setting, const Network& network, const Simulation& first, std::uint32_t lanes);
@@ -24,22 +24,29 @@ class RunResults {
   void countConnections(const Simulation& trial);
   Recorder& recorder() { return recorder_; }
 
+  // For a checkpoint within a trial. Restoring follows `beginSetting` and stands for `beginTrial`.
+  Bytes save();
+  void restore(Record record, const Simulation& trial);
+
   // Such as "in trial 3 with dt=0.5, ", or nothing in a plain run.
   std::string describeTrial() const;
 
   // `stopped` is why the run ended early, if it did.
-  RunReport finish(std::uint64_t seed, const std::string& stopped);
+  RunReport finish(std::uint64_t seed, const std::string& stopped, bool resumable);
 
  private:
+  void passState(Archive& archive);
+  void replaySpikes();
   std::uint64_t runningNumber() const { return network_->experiment.firstTrial + report_.trials; }
   std::uint64_t numberInSetting() const { return network_->experiment.firstTrial + trialsInSetting_; }
 
   const Sweep& sweep_;
   ResultFolder& folder_;
+  RunTables& tables_;
   bool numbered_;
   Recorder recorder_;
-  std::optional<OutputFile> trials_;
-  std::optional<OutputFile> rates_;
+  OutputFile* trials_ = nullptr;
+  bool hadSonata_ = false;  // before the checkpoint
   Report page_;
   RunReport report_;
   Device device_ = Device::kCpu;

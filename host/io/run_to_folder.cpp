@@ -2,11 +2,9 @@
 #include <atomic>
 #include <set>
 
-#include "cpu/threads.hpp"
-#include "io/run_results.hpp"
+#include "io/lanes.hpp"
+#include "io/run_checkpoint.hpp"
 #include "io/summary.hpp"
-#include "model/math.hpp"
-#include "simulation/clock.hpp"
 #include "simulation/engine.hpp"
 
 namespace ranvier {
@@ -14,71 +12,44 @@ namespace {
 
 using kernels::Step;
 using kernels::u32;
-using kernels::u64;
 
-Step stepsOf(const Network& network, double ms) {
-  return static_cast<Step>(kernels::math::roundToSteps(ms, network.dt));
-}
-
-u32 trialsOf(const Network& network) { return network.experiment.trials.value_or(1); }
-
-// Trials on a thread each never wait for one another, but each has a state of its own, which learning makes large.
-u32 trialsAtOnce(const Network& network, const SimulationOptions& options) {
-  constexpr u64 kFewNeurons = 4096;
-  const u32 threads = options.threads > 0 ? options.threads : kernels::cpu::availableThreads();
-  u64 neurons = 0;
-  for (const Population& population : network.populations) {
-    neurons += std::max<u64>(population.size, population.names.size());
-  }
-  const bool learns = !network.pathways.empty() || std::ranges::any_of(network.projections, [](const Projection& p) {
-    return p.stdp || p.shortTerm;
-  });
-  const bool pays = neurons <= kFewNeurons || (!learns && trialsOf(network) >= threads);
-  return pays && !network.record.weightInterval ? std::min(threads, trialsOf(network)) : 1;
-}
-
-// A trial, and what stopped it.
-struct Lane {
-  explicit Lane(Simulation trial) : simulation(std::move(trial)) {}
-
-  Simulation simulation;
-  std::string failure;
-
-  void runUntil(const Network& network, Step end, const std::function<bool()>& proceed) {
-    try {
-      const Step left = end - stepsOf(network, simulation.time());
-      if (failure.empty() && left > 0) simulation.run(Clock(network.dt).ms(left), proceed);
-    } catch (const SimulationError& error) {
-      failure = error.what();
-    }
-  }
-};
-
+// Ranks either share each trial and all go through the writing, or have trials of their own and leave it to the first.
 class Runner {
  public:
-  Runner(const Sweep& sweep, const RunOptions& options, ResultFolder& folder)
-      : sweep_(sweep), options_(options), folder_(folder) {}
+  Runner(const Sweep& sweep, const Network& first, const RunOptions& options, ResultFolder& folder, bool spreads)
+      : sweep_(sweep),
+        first_(first),
+        options_(options),
+        folder_(folder),
+        peers_(options.simulation.ranks),
+        checkpoint_(sweep, first, options, folder),
+        tables_(folder),
+        spread_(spreads ? peers_ : Peers()),
+        sharers_(spread_.count() > 1 ? Peers() : peers_),
+        lanes_(options, spread_) {}
 
-  RunReport run(const Network& first) {
-    runSetting(first);
-    for (setting_ = 1; setting_ < sweep_.settings.size() && stopped_.empty(); ++setting_) {
-      std::optional<Network> network;
-      keepingResults([&] { network = sweep_.network(setting_); });
-      if (network) runSetting(*network);
+  RunReport run() {
+    for (setting_ = checkpoint_.position().setting; setting_ < sweep_.settings.size() && stopped_.empty(); ++setting_) {
+      std::optional<Network> later;
+      keepingResults([&] {
+        if (setting_ > 0) later = sweep_.network(setting_);
+        runSetting(later ? *later : first_);
+      });
+      results_->endSetting();
     }
-    return results_->finish(first.seed, stopped_);
+    return results_->finish(first_.seed, stopped_, checkpoint_.exists());
   }
 
  private:
   // Once there are results, a file that has changed or memory that has run out only ends the run.
   void keepingResults(const std::function<void()>& work) {
     const auto stop = [&](std::string_view cause) {
-      if (!results_) throw;
+      if (!begun_) throw;
       stopped_ =
           sweep_.keys.empty() ? cause : fmt::format("{} (at the setting{})", cause, describeSetting(sweep_, setting_));
     };
     try {
-      work();
+      peers_.together(work);
     } catch (const InputError& error) {
       stop(error.what());
     } catch (const SimulationError& error) {
@@ -90,127 +61,151 @@ class Runner {
 
   void runSetting(const Network& network) {
     network_ = &network;
-    trialsDone_ = 0;
-    keepingResults([&] {
-      const u32 atOnce = build();
-      end_ = stepsOf(network, durationOf(network));
-      while (trialsDone_ < trialsOf(network) && stopped_.empty()) {
-        runTogether(watchesGrowth() ? 1 : std::min(atOnce, trialsOf(network) - trialsDone_));
-      }
-    });
-    results_->endSetting();
+    const bool resumes = checkpoint_.resumes();
+    if (resumes) checkpoint_.checkSetting(network);
+    trialsDone_ = resumes ? checkpoint_.position().trialsDone : 0;
+    lanes_.build(network);
+    end_ = stepsOf(network, durationOf(network));
+    peers_.together([&] { beginSetting(resumes); });
+    begun_ = true;
+    if (resumes) write(spread_.isFirst() ? &lanes_.first() : nullptr, true);
+    while (trialsDone_ < trialsOf(network) && stopped_.empty()) {
+      const u32 count = watchesGrowth() ? 1 : std::min(lanes_.atOnce(), trialsOf(network) - trialsDone_);
+      results_->addSeconds(lanes_.runAhead(network.experiment.firstTrial + trialsDone_, count, [&](const Lane* lane) {
+        return lane != nullptr ? mayProceed(*lane, count) : !interrupted_;
+      }));
+      if (spread_.any(interrupted_)) interrupted_ = true;
+      for (u32 i = 0; i < count && stopped_.empty(); ++i) write(lanes_.collect(i), false);
+    }
   }
 
-  // Returns how many trials may run at once.
-  u32 build() {
-    const u32 atOnce = trialsAtOnce(*network_, options_.simulation);
-    SimulationOptions options = options_.simulation;
-    if (atOnce > 1) options.threads = 1;
-    const std::unique_ptr<Lane> earlier = lanes_.empty() ? nullptr : std::move(lanes_[0]);
-    lanes_.clear();
-    lanes_.push_back(std::make_unique<Lane>(earlier ? Simulation(*network_, options, std::move(earlier->simulation))
-                                                    : Simulation(*network_, options)));
-    const Simulation& first = lanes_[0]->simulation;
-    const u32 lanes = first.device() == Device::kCpu ? atOnce : 1;
+  void beginSetting(bool resumes) {
+    Simulation& trial = lanes_.first().simulation;
+    if (resumes) checkpoint_.restore(trial, tables_, peers_);
     if (!results_) {
       if (options_.progress) options_.progress(0);
-      results_ = std::make_unique<RunResults>(sweep_, folder_, network_->experiment.trials || !sweep_.keys.empty());
+      results_ =
+          std::make_unique<RunResults>(sweep_, folder_, tables_, network_->experiment.trials || !sweep_.keys.empty());
     }
-    results_->beginSetting(setting_, *network_, first, lanes);
-    return lanes;
+    results_->beginSetting(setting_, *network_, trial, lanes_.atOnce());
+    if (resumes) checkpoint_.restore(*results_, trial);
   }
 
   bool watchesGrowth() const { return setting_ == 0 && trialsDone_ == 0 && !network_->pathways.empty(); }
+  bool isLastTrial() const { return trialsDone_ + 1 == trialsOf(*network_) && setting_ + 1 == sweep_.settings.size(); }
+  Step reachedBy(const Lane& lane) const { return stepsOf(*network_, lane.simulation.time()); }
 
   // For the caller's thread alone. `lane` stands for so many that run together.
   bool mayProceed(const Lane& lane, u32 together) {
-    const Step reached = stepsOf(*network_, lane.simulation.time());
-    const double trials = trialsDone_ + together * static_cast<double>(reached) / static_cast<double>(end_);
+    const double trials = trialsDone_ + together * static_cast<double>(reachedBy(lane)) / static_cast<double>(end_);
     const double share =
         (static_cast<double>(setting_) + trials / trialsOf(*network_)) / static_cast<double>(sweep_.settings.size());
     if (share < 1 && !interrupted_ && options_.progress && !options_.progress(share)) interrupted_ = true;
     return !interrupted_;
   }
 
-  void runTogether(u32 count) {
-    constexpr std::size_t kMostWaiting = 1 << 22;
-    const u32 first = network_->experiment.firstTrial + trialsDone_;
-    lanes_.resize(std::max<std::size_t>(lanes_.size(), count));
-    std::vector<bool> fresh(count);
-    for (u32 i = 0; i < count; ++i) {
-      fresh[i] = !lanes_[i] || first + i == network_->experiment.firstTrial;
-      if (!lanes_[i]) lanes_[i] = std::make_unique<Lane>(lanes_[0]->simulation.trial(first + i));
+  // Takes a trial to its end. `lane` is null on a rank that leaves that to the first.
+  void write(Lane* lane, bool resumed) {
+    if (lane != nullptr) {
+      runAndWrite(*lane, resumed);
+      endTrial(*lane);
     }
-    // They run ahead of the writing for as long as what they record stays small.
-    std::vector<double> ahead(count);
-    kernels::cpu::forEachTask(count, count, [&](u64 i, u32 thread) {
-      Lane& lane = *lanes_[i];
-      if (!fresh[i]) lane.simulation.restart(first + static_cast<u32>(i));
-      if (count == 1) return;
-      lane.runUntil(*network_, end_, [&] {
-        return (thread == 0 ? mayProceed(lane, count) : !interrupted_) && lane.simulation.waiting() < kMostWaiting;
-      });
-      ahead[i] = lane.simulation.statistics().runSeconds;
-    });
-    results_->addSeconds(std::ranges::max(ahead));
-    for (u32 i = 0; i < count && stopped_.empty(); ++i) {
-      runAndWrite(*lanes_[i]);
-      endTrial(*lanes_[i], ahead[i]);
-    }
+    ++trialsDone_;
+    if (spread_.count() == 1) return;
+    const std::vector<char> cause = spread_.joined<char>(stopped_);
+    stopped_.assign(cause.begin(), cause.end());
   }
 
-  // Runs in stretches that end where weights are due or connections are counted.
-  void runAndWrite(Lane& lane) {
+  // Runs in stretches that end where weights or a checkpoint are due, or connections are counted.
+  void runAndWrite(Lane& lane, bool resumed) {
     constexpr Step kCounts = 10;
     Simulation& simulation = lane.simulation;
-    results_->beginTrial();
     const Step forWeights = stepsOf(*network_, network_->record.weightInterval.value_or(durationOf(*network_)));
     const Step forCounts = watchesGrowth() ? kernels::divideRoundingUp(end_, kCounts) : end_;
-    if (watchesGrowth()) results_->countConnections(simulation);
-    Step reached = 0;
+    if (!resumed) results_->beginTrial();
+    if (!resumed && watchesGrowth()) results_->countConnections(simulation);
+    Step reached = resumed ? reachedBy(lane) : 0;
     do {
-      const Step next =
-          std::min({end_, (reached / forWeights + 1) * forWeights, (reached / forCounts + 1) * forCounts});
-      if (!interrupted_) {
-        lane.runUntil(*network_, next, [&] {
-          results_->drain(simulation);
-          return mayProceed(lane, 1);
-        });
+      // A checkpoint comes before what is written at its time, since a longer run would not write all of that.
+      if (!std::exchange(resumed, false)) {
+        const Step next = std::min({end_, (reached / forWeights + 1) * forWeights,
+                                    (reached / forCounts + 1) * forCounts, reached + stepsToCheckpoint()});
+        runStretch(lane, next);
+        // A failure leaves weights and connections in the middle of a step.
+        if (!lane.failure.empty()) return;
+        sinceCheckpoint_ += reachedBy(lane) - std::exchange(reached, reachedBy(lane));
+        checkpointIfDue(simulation, reached);
       }
-      results_->drain(simulation);
-      // A failure leaves weights and connections in the middle of a step.
-      if (!lane.failure.empty()) return;
-      reached = stepsOf(*network_, simulation.time());
       const bool last = reached == end_ || interrupted_;
-      if (last || reached % forWeights == 0) results_->recorder().writeWeights(simulation);
-      if (watchesGrowth() && (last || reached % forCounts == 0)) results_->countConnections(simulation);
+      if (last || (reached > 0 && reached % forWeights == 0)) results_->recorder().writeWeights(simulation);
+      if (watchesGrowth() && (last || (reached > 0 && reached % forCounts == 0))) {
+        results_->countConnections(simulation);
+      }
     } while (reached < end_ && !interrupted_);
     results_->recorder().writeConnections(simulation);
   }
 
-  void endTrial(const Lane& lane, double secondsAhead) {
-    const Simulation& simulation = lane.simulation;
-    const bool complete = stepsOf(*network_, simulation.time()) == end_;
-    const bool isLast = ++trialsDone_ == trialsOf(*network_) && setting_ + 1 == sweep_.settings.size();
-    if (interrupted_ && !(isLast && complete)) {
-      stopped_ = fmt::format("{}interrupted at {} ms", results_->describeTrial(), simulation.time());
+  void runStretch(Lane& lane, Step end) {
+    if (!interrupted_) {
+      lane.runUntil(*network_, end, [&] {
+        results_->drain(lane.simulation);
+        return mayProceed(lane, 1);
+      });
+    }
+    if (sharers_.any(interrupted_)) interrupted_ = true;
+    results_->drain(lane.simulation);
+  }
+
+  Step stepsToCheckpoint() const {
+    const double every = options_.checkpoint.every;
+    return every > 0 ? std::max<Step>(stepsOf(*network_, every) - sinceCheckpoint_, 1) : end_;
+  }
+
+  // An interrupted run keeps its results even if its checkpoint fails.
+  void checkpointIfDue(const Simulation& simulation, Step reached) {
+    const double every = options_.checkpoint.every;
+    const bool finished = reached == end_ && isLastTrial();
+    const bool timeIsUp = every > 0 && sinceCheckpoint_ >= stepsOf(*network_, every);
+    if (!(finished ? isResumable(options_.checkpoint) : timeIsUp || interrupted_)) return;
+    try {
+      checkpoint_.write({setting_, trialsDone_, end_, reached}, simulation, tables_, *results_, sharers_);
+      sinceCheckpoint_ = 0;
+    } catch (const Error& error) {
+      if (!interrupted_) throw;
+      unsaved_ = fmt::format(", and {}", error.what());
+    }
+  }
+
+  void endTrial(const Lane& lane) {
+    const bool complete = reachedBy(lane) == end_;
+    if (interrupted_ && !(isLastTrial() && complete)) {
+      stopped_ = fmt::format("{}interrupted at {} ms{}", results_->describeTrial(), lane.simulation.time(), unsaved_);
     }
     if (!lane.failure.empty()) stopped_ = results_->describeTrial() + lane.failure;
-    results_->endTrial(simulation, complete, secondsAhead);
+    results_->endTrial(lane.simulation, complete, lane.secondsAhead);
   }
 
   const Sweep& sweep_;
+  const Network& first_;
   const RunOptions& options_;
   ResultFolder& folder_;
+  Peers peers_;
+  RunCheckpoint checkpoint_;
+  RunTables tables_;
+  Peers spread_;
+  Peers sharers_;
+  Lanes lanes_;
   std::unique_ptr<RunResults> results_;  // once the first network has been built
+  bool begun_ = false;
   std::atomic<bool> interrupted_ = false;
   std::string stopped_;
+  std::string unsaved_;  // why an interruption left no checkpoint
+  Step sinceCheckpoint_ = 0;
 
   std::size_t setting_ = 0;
   const Network* network_ = nullptr;
   Step end_ = 0;
   u32 trialsDone_ = 0;
-  std::vector<std::unique_ptr<Lane>> lanes_;
 };
 
 void checkForRun(const Network& network) {
@@ -242,29 +237,35 @@ Network checkedNetwork(const Sweep& sweep, std::size_t setting, const Simulation
 RunReport runAll(const Sweep& sweep, const Network& first, const RunOptions& options) {
   checkForRun(first);
   std::set<std::filesystem::path> inputs(first.files.begin(), first.files.end());
+  bool spreads = spreadsTrials(first, options);
   // A wrong value shows now, and not after hours.
   for (std::size_t setting = 1; setting < sweep.settings.size(); ++setting) {
     const Network network = checkedNetwork(sweep, setting, options.simulation);
+    spreads = spreads && spreadsTrials(network, options);
     inputs.insert(network.files.begin(), network.files.end());
   }
   const std::string label = std::filesystem::path(first.origin.file).stem().string();
-  ResultFolder folder(options.output, label.empty() ? "run" : label,
+  ResultFolder folder(outputFor(options.output, options.simulation), label.empty() ? "run" : label,
                       {"spikes.csv", "spikes.h5", "voltages.csv", "states.csv", "weights.csv", "connections.csv",
                        "cell_rates.csv", "trials.csv", "report.html"},
-                      {inputs.begin(), inputs.end()});
-  return Runner(sweep, options, folder).run(first);
+                      {inputs.begin(), inputs.end()}, options.checkpoint);
+  return Runner(sweep, first, options, folder, spreads).run();
 }
 
 }  // namespace
 
-RunReport runToFolder(const Network& network, const RunOptions& options) { return runAll({}, network, options); }
+RunReport runToFolder(const Network& network, const RunOptions& options) {
+  return Peers(options.simulation.ranks).makeTogether([&] { return runAll({}, network, options); });
+}
 
 RunReport runToFolder(const Sweep& sweep, const RunOptions& options) {
   const auto fits = [&](const std::vector<std::string>& setting) { return setting.size() == sweep.keys.size(); };
   if (!sweep.network || sweep.settings.empty() || !std::ranges::all_of(sweep.settings, fits)) {
     throw InputError("a sweep needs a network, and settings with a value for each key");
   }
-  return runAll(sweep, checkedNetwork(sweep, 0, options.simulation), options);
+  return Peers(options.simulation.ranks).makeTogether([&] {
+    return runAll(sweep, checkedNetwork(sweep, 0, options.simulation), options);
+  });
 }
 
 }  // namespace ranvier

@@ -14,7 +14,7 @@ double durationOf(const Network& network) {
 }
 
 nlohmann::ordered_json summarise(const std::vector<std::string>& populations, const std::string& device,
-                                 double duration, const Statistics& statistics) {
+                                 double duration, const Statistics& statistics, double resumedFrom) {
   nlohmann::json rates = nlohmann::json::object();
   for (std::size_t i = 0; i < populations.size(); ++i) rates[populations[i]] = statistics.rates[i];
   return {
@@ -27,12 +27,12 @@ nlohmann::ordered_json summarise(const std::vector<std::string>& populations, co
       {"spikes", statistics.spikes},
       {"synaptic_events", statistics.synapticEvents},
       {"build_seconds", statistics.buildSeconds},
-      {"realtime_factor", duration > 0 ? 1000 * statistics.runSeconds / duration : 0},
+      {"realtime_factor", duration > resumedFrom ? 1000 * statistics.runSeconds / (duration - resumedFrom) : 0},
       {"peak_bytes", peakProcessBytes()},
       {"network_bytes", statistics.peakBytes},
       {"rates", rates},
-      {"resumed_from_ms", 0},
-      {"connections_by_rank", std::vector{statistics.connections}},
+      {"resumed_from_ms", resumedFrom},
+      {"connections_by_rank", statistics.connectionsByRank},
   };
 }
 

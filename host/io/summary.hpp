@@ -12,7 +12,7 @@ double durationOf(const Network& network);
 
 // The keys of summary.json that describe one simulation.
 nlohmann::ordered_json summarise(const std::vector<std::string>& populations, const std::string& device,
-                                 double duration, const Statistics& statistics);
+                                 double duration, const Statistics& statistics, double resumedFrom = 0);
 
 nlohmann::ordered_json summarise(const Network& network, const std::string& device, double duration,
                                  const Statistics& statistics);

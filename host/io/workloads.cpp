@@ -89,7 +89,7 @@ std::filesystem::path benchmarkToFolder(std::vector<Benchmark> benchmarks, const
     inputs.insert(inputs.end(), network.files.begin(), network.files.end());
   }
   if (benchmarks.empty()) throw InputError("there is nothing to time");
-  ResultFolder folder(options.output, "bench", {}, inputs);
+  ResultFolder folder(outputFor(options.output, options.simulation), "bench", {}, inputs);
   nlohmann::ordered_json rows;
   double seconds = 0;
   Device device = Device::kCpu;

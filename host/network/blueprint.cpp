@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "network/lowering.hpp"
+#include "network/network_facts.hpp"
 
 namespace ranvier {
 namespace {
-
-// The plan's tables, the first state, and a back end's copy of that.
-constexpr u64 kBytesForEachNeuron = 100;
 
 void mergeDelays(Plan& plan) {
   std::ranges::sort(plan.delays, {}, &Range::begin);
@@ -23,7 +21,7 @@ void mergeDelays(Plan& plan) {
 
 }  // namespace
 
-Blueprint makeBlueprint(const Network& network, u64 memoryLimit) {
+Blueprint makeBlueprint(const Network& network, u64 memoryLimit, Portion portion) {
   const Place place(network.origin, "the network");
   place.at("dt").require(network.dt >= 1e-6 && network.dt <= 1e6, "must be from 0.000001 to 1000000", network.dt);
   if (network.duration) place.at("duration").someSteps(*network.duration, network.dt);
@@ -40,9 +38,14 @@ Blueprint makeBlueprint(const Network& network, u64 memoryLimit) {
   plan.dt = network.dt;
   plan.seed = network.seed;
   plan.neuronCount = blueprint.directory.neuronCount();
+  if (plan.neuronCount < portion.ranks) portion = {.sketch = portion.sketch};
   MemoryBudget budget(memoryLimit);
 
-  Lowering lowering{network, blueprint, plan, WeightScales(network.populations.size()),
+  Lowering lowering{network,
+                    portion,
+                    blueprint,
+                    plan,
+                    WeightScales(network.populations.size()),
                     Lease(budget, kBytesForEachNeuron * plan.neuronCount)};
   std::vector<Completion> completions;
   const auto lowerAll = [&](std::size_t count, auto lower) {
@@ -55,6 +58,8 @@ Blueprint makeBlueprint(const Network& network, u64 memoryLimit) {
   lowerAll(lowering.stimulusCount(), lowerStimulus);
   lowerRecording(lowering);
   lowering.scales.settle(plan);
+  plan.owned = {0, plan.neuronCount};
+  if (portion.ranks > 1) plan.owned = splitByWork(plan, plan.populations, plan.owned, portion.ranks)[portion.rank];
 
   HostNeurons& neurons = blueprint.initial.neurons;
   neurons.variables.resize(u64{plan.neuronCount} * plan.variables);
@@ -69,6 +74,7 @@ Blueprint makeBlueprint(const Network& network, u64 memoryLimit) {
     population.weightDivisor = ExactDivisor(population.weightStep);
     plan.largestWeightCode = std::max<u64>(plan.largestWeightCode, population.heaviest / population.weightStep);
   }
+  if (!portion.sketch) blueprint.facts = factsOf(network);
   return blueprint;
 }
 

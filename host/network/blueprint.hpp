@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "checkpoint/facts.hpp"
 #include "common/trial_state.hpp"
 #include "network/directory.hpp"
 #include "ranvier/simulation.hpp"
@@ -42,6 +43,13 @@ struct CurrentStimulus {
   std::vector<kernels::Step> offsets{};  // into each repetition, ascending from 0
 };
 
+// What every rank knows of a projection with plasticity, whether or not it has any of its synapses.
+struct PlasticProjection {
+  kernels::Range from;                // covers the sources
+  std::vector<kernels::u32> targets;  // populations
+  bool learns = false;
+};
+
 struct Blueprint {
   Directory directory;
   kernels::Plan plan{};
@@ -53,7 +61,11 @@ struct Blueprint {
   std::vector<CurrentStimulus> currents{};
   bool recordsSpikes = true;
   kernels::Step probeInterval = 1;
-  kernels::u64 raisedDelays = 0;  // among those drawn for tables
+  kernels::u64 raisedDelays = 0;         // among those drawn for tables
+  kernels::u64 raisedPlasticDelays = 0;  // into the owned neurons
+  double expectedPlastic = 0;            // synapses into them
+  std::map<std::size_t, PlasticProjection> plasticProjections{};
+  Facts facts{};
 };
 
 // The variables that can be recorded.
@@ -65,8 +77,23 @@ const std::vector<std::string>& populationKeys();
 // Whether a parameter is true or false, rather than a number.
 bool isFlag(std::string_view key);
 
+// What the host holds at most: for a neuron the plan's tables, the first state, and a back end's copy of that; for a
+// plastic synapse a weight, its change and its target in both states, and a connection while it is sorted.
+inline constexpr kernels::u64 kBytesForEachNeuron = 100;
+inline constexpr kernels::u64 kBytesForEachPlasticSynapse = 20 + sizeof(kernels::Connection);
+
+// Which part of a network a process builds. If there are fewer neurons than ranks, each has them all.
+struct Portion {
+  kernels::u32 rank = 0;
+  kernels::u32 ranks = 1;
+  bool sketch = false;  // good for an estimate alone: no plastic synapse is drawn
+};
+
 // Throws InputError, or BudgetExceeded before it would allocate more than `memoryLimit` for the neurons.
-Blueprint makeBlueprint(const Network& network, kernels::u64 memoryLimit = ~kernels::u64{0});
+Blueprint makeBlueprint(const Network& network, kernels::u64 memoryLimit = ~kernels::u64{0}, Portion portion = {});
+
+// The synapses of a projection into one population, or null if this process has none.
+const kernels::PlasticPlan* findPlastic(const kernels::Plan& plan, std::size_t projection, kernels::u32 target);
 
 kernels::TrialState initialState(const Blueprint& blueprint, kernels::u32 trial);
 

@@ -15,6 +15,7 @@ using namespace kernels;
 
 struct Lowering {
   const Network& network;
+  Portion portion;
   Blueprint& blueprint;
   Plan& plan;
   WeightScales scales;

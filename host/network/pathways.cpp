@@ -86,6 +86,7 @@ void completePathway(Lowering& lowering, u32 index, const Place& place) {
     connection.weight /= pathway.unit;
     pathway.heaviest = std::max(pathway.heaviest, connection.weight);
   }
+  std::erase_if(connections, [&](const Connection& c) { return !lowering.plan.owned.contains(c.post); });
   if (given.inhibitory) pathway.unit = -pathway.unit;
   if (DynamicCodec<u64>(lowering.plan.neuronCount).sweepInterval(pathway) < 1) {
     place.fail("the weights of this pathway span too many digits; round them, or bring them closer together");

@@ -13,9 +13,6 @@ namespace {
 constexpr u32 kEpoch = 8192;
 constexpr Step kLongestEpoch = 32000;
 
-// A weight, its change and its target, in the first state and in a trial; and a connection while it is sorted.
-constexpr double kBytesForEachSynapse = 20 + sizeof(Connection);
-
 // The source's and the target's time constant, in steps.
 struct TraceTimes {
   double source = 1;
@@ -107,7 +104,7 @@ std::vector<Connection> drawSorted(Blueprint& blueprint, const ProjectionPlan& p
   std::vector<u64> next = starts;
   forEach(true, [&](const Connection& connection, bool raised) {
     all[next[connection.pre - own.from.begin]++] = connection;
-    blueprint.raisedDelays += raised ? 1 : 0;
+    blueprint.raisedPlasticDelays += raised ? 1 : 0;
   });
   const auto order = [](const Connection& c) { return std::pair(u64{c.delay} << 32 | c.post, c.weight); };
   for (u32 source = 0; source < own.from.size(); ++source) {
@@ -159,6 +156,13 @@ void addRows(Blueprint& blueprint, PlasticPlan& own, std::span<const Connection>
 
 }  // namespace
 
+const PlasticPlan* findPlastic(const Plan& plan, std::size_t projection, u32 target) {
+  for (const PlasticPlan& own : std::ranges::equal_range(plan.plastic, projection, {}, &PlasticPlan::projection)) {
+    if (plan.populationIndex[own.to.begin] == target) return &own;
+  }
+  return nullptr;
+}
+
 Completion lowerPlasticity(Lowering& lowering, u32 index, const ProjectionPlan& drawn, const LoweredPairs& pairs,
                            double typicalWeight, const Place& place) {
   const Projection& projection = lowering.network.projections[index];
@@ -179,16 +183,20 @@ Completion lowerPlasticity(Lowering& lowering, u32 index, const ProjectionPlan& 
     if (finest > 0 && lowering.scales.admitDrawn(target, finest)) lowering.scales.blame(target, place);
     lowering.scales.addLoad(target, pairs.mostIntoOne * limit, place);
   }
-  const double bytes =
-      pairs.expectedCount * kBytesForEachSynapse + 2.0 * pairs.rule.to.size * common.historyWords() * sizeof(u64);
-  lowering.held.resize(lowering.held.bytes() + static_cast<u64>(std::min(bytes, 1e18)));
+  lowering.blueprint.plasticProjections[index] = {common.from, pairs.targets, common.learns};
+  lowering.blueprint.expectedPlastic += pairs.expectedCount / lowering.portion.ranks;
+  if (lowering.portion.sketch) return [] {};
+  const double bytes = pairs.expectedCount * kBytesForEachPlasticSynapse +
+                       2.0 * pairs.rule.to.size * common.historyWords() * sizeof(u64);
+  lowering.held.resize(lowering.held.bytes() + static_cast<u64>(std::min(bytes / lowering.portion.ranks, 1e18)));
 
   return [&blueprint = lowering.blueprint, common, drawn, times, targets = pairs.targets, place] {
     Plan& plan = blueprint.plan;
     PlasticPlan own = common;
     addDecays(plan, own, times);
     for (const u32 target : targets) {
-      own.to = plan.populations[target].neurons;
+      own.to = plan.populations[target].neurons.overlap(plan.owned);
+      if (own.to.empty()) continue;
       own.channels = plan.populations[target].channels;
       own.scale = plan.populations[target].scale;
       const std::vector<Connection> connections = drawSorted(blueprint, drawn, own);

@@ -12,7 +12,7 @@ namespace ranvier {
 namespace {
 
 constexpr double kMostEventsInStep = 1e6;
-constexpr u64 kBytesForEachNeuron = 12;  // its number, and perhaps a value
+constexpr u64 kBytesForEachChosen = 12;  // its number, and perhaps a value
 
 Schedule lowerSchedule(const Stimulus& stimulus, double dt, const Place& place) {
   Schedule schedule{.start = place.at("start").steps(stimulus.start, dt)};
@@ -52,7 +52,7 @@ class StimulusLowering {
         chosen_(chooseNeurons(lowering.network, lowering.blueprint.directory, population_, stimulus_.neurons,
                               place_.at("neurons"))),
         order_(chosen_.size()) {
-    lowering.held.resize(lowering.held.bytes() + chosen_.size() * kBytesForEachNeuron);
+    lowering.held.resize(lowering.held.bytes() + chosen_.size() * kBytesForEachChosen);
     std::iota(order_.begin(), order_.end(), 0);
     std::ranges::sort(order_, {}, [&](u32 i) { return chosen_[i]; });
     for (const u32 i : order_) neurons_.push_back(plan_.populations[population_].neurons.begin + chosen_[i]);

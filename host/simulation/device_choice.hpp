@@ -5,6 +5,7 @@
 #include <string>
 
 #include "cpu/instruction_set.hpp"
+#include "ranks/peers.hpp"
 #include "ranvier/simulation.hpp"
 
 namespace ranvier {
@@ -28,7 +29,9 @@ struct DeviceChoice {
 // About what it takes to start CUDA.
 inline constexpr double kGpuStartSeconds = 0.5;
 
+// Unless the options name them, these are an even share for each rank on this machine.
 std::uint64_t hostMemoryLimit(const SimulationOptions& options);
+std::uint32_t hostThreads(const SimulationOptions& options);
 
 // Throws InputError if the options ask for what this machine lacks.
 DeviceChoice chooseDevice(const SimulationOptions& options, const JobEstimate& job);
@@ -36,14 +39,18 @@ DeviceChoice chooseDevice(const SimulationOptions& options, const JobEstimate& j
 // Returns `run(choice)`. If a GPU that the user did not ask for has too little memory, the CPU gets the job.
 template <class Run>
 auto onChosenDevice(SimulationOptions options, const JobEstimate& job, Run run) {
-  const DeviceChoice choice = chooseDevice(options, job);
+  const Peers peers(options.ranks);
+  const auto choose = [&] { return peers.makeTogether([&] { return chooseDevice(options, job); }); };
+  DeviceChoice choice = choose();
+  const auto attempt = [&] { return peers.makeTogether([&] { return run(choice); }); };
   try {
-    return run(choice);
+    return attempt();
   } catch (const MemoryError&) {
-    if (choice.device != Device::kGpu || options.device == Device::kGpu) throw;
+    if (!peers.any(choice.device == Device::kGpu) || options.device == Device::kGpu) throw;
   }
   options.device = Device::kCpu;
-  return run(chooseDevice(options, job));
+  choice = choose();
+  return attempt();
 }
 
 }  // namespace ranvier

@@ -6,6 +6,7 @@
 
 #include "common/backend.hpp"
 #include "network/blueprint.hpp"
+#include "ranks/peers.hpp"
 #include "ranvier/simulation.hpp"
 
 namespace ranvier {
@@ -17,6 +18,23 @@ struct BuiltNetwork {
   std::string description;
   std::shared_ptr<kernels::MemoryBudget> budget;
   std::shared_ptr<const BuiltNetwork> base;  // whose connections it uses, if it has none of its own
+  std::shared_ptr<Ranks> ranks;
+  std::unique_ptr<kernels::Circuit> circuit{};
+
+  // These are of all ranks.
+  kernels::Step stepsApart = 1;
+  std::vector<kernels::u64> connectionsByRank{};
+  kernels::u64 raisedDelays = 0;
+
+  // Those that own the other neurons.
+  Peers sharers() const { return blueprint->plan.ownsAll() ? Peers() : Peers(ranks); }
+};
+
+// The same connections with learning switched off.
+struct FrozenNetwork {
+  explicit FrozenNetwork(const BuiltNetwork& built);
+
+  kernels::Plan plan;
   std::unique_ptr<kernels::Circuit> circuit;
 };
 
@@ -24,8 +42,13 @@ struct Engine {
   std::shared_ptr<const BuiltNetwork> built;
   kernels::u32 trialNumber = 0;
   kernels::Lease state;
-  std::unique_ptr<kernels::Trial> trial;
+  std::shared_ptr<const FrozenNetwork> frozen{};  // once it has been needed
+  std::unique_ptr<kernels::Trial> trial{};
+  bool learns = true;
   bool builtConnections = false;
+
+  // Goes on from another state. If it throws MemoryError, nothing has changed.
+  void replace(const kernels::TrialState& next, bool learning);
 };
 
 // These throw InputError or MemoryError. `earlier` may be null, and is let go before anything is built in its place.

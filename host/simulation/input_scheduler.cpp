@@ -26,6 +26,24 @@ void InputScheduler::setCurrent(u32 neuron, double current) {
   fed_.push_back(neuron);
 }
 
+Bytes InputScheduler::save() const {
+  return pack(std::vector<std::pair<u32, double>>(fedCurrents_.begin(), fedCurrents_.end()), fed_, forced_);
+}
+
+void InputScheduler::restore(Record record, u32 trial) {
+  std::vector<std::pair<u32, double>> currents;
+  std::vector<u32> fed;
+  std::vector<u32> forced;
+  unpack(record, currents, fed, forced);
+  const auto exists = [&](u32 neuron) { return neuron < blueprint_.plan.neuronCount; };
+  expect(std::ranges::all_of(fed, exists) && std::ranges::all_of(forced, exists));
+  for (const auto& [neuron, current] : currents) expect(exists(neuron) && std::isfinite(current));
+  trial_ = trial;
+  fedCurrents_ = {currents.begin(), currents.end()};
+  fed_ = std::move(fed);
+  forced_ = std::move(forced);
+}
+
 bool InputScheduler::addTimed(const TimedStimulus& stimulus, Step first, Step end) {
   const Schedule& schedule = stimulus.schedule;
   const auto add = [&](Step step, u32 place) {

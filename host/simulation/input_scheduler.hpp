@@ -1,7 +1,7 @@
 // Turns timed stimuli, currents and what the user feeds into the events of each batch.
 #pragma once
 
-#include <unordered_map>
+#include <map>
 #include <vector>
 
 #include "common/backend.hpp"
@@ -17,6 +17,10 @@ class InputScheduler {
   void force(kernels::u32 neuron) { forced_.push_back(neuron); }
   void setCurrent(kernels::u32 neuron, double current);
 
+  // For a checkpoint: what has been fed. Reading throws Malformed, and then changes nothing.
+  Bytes save() const;
+  void restore(Record record, kernels::u32 trial);
+
   // Lists the events of the steps from `first` on, for at most `steps` and fewer if there would be too many.
   // Returns how many steps it covered.
   kernels::Step prepare(kernels::Step first, kernels::Step steps);
@@ -31,7 +35,7 @@ class InputScheduler {
 
   const Blueprint& blueprint_;
   kernels::u32 trial_;
-  std::unordered_map<kernels::u32, double> fedCurrents_;
+  std::map<kernels::u32, double> fedCurrents_;
   std::vector<kernels::u32> fed_;  // the neurons whose fed current is new
   std::vector<kernels::u32> forced_;
   std::vector<kernels::InputEvent> events_;

@@ -257,7 +257,7 @@ Request Problem::check(Circuit circuit, const TestStream& stream, u64 key) const
 }
 
 u64 keyFor(u64 seed, KeyUse use, u32 unit, u64 position) {
-  const RandomBlock block = RandomKey{seed, kRecogniserPurpose, static_cast<u32>(use)}.block(unit, position);
+  const RandomBlock block = RandomKey{seed, kernels::Purpose::kRecogniser, static_cast<u32>(use)}.block(unit, position);
   return u64{block.a} << 32 | block.b;
 }
 

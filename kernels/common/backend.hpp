@@ -1,4 +1,5 @@
-// What the host asks of a back end. A Circuit holds what never changes; any number of Trials run over it.
+// What the host asks of a back end. A Circuit holds what never changes; any number of Trials run over it. Both concern
+// only the neurons that the plan owns: what they say of the others means nothing.
 #pragma once
 
 #include <memory>
@@ -58,6 +59,10 @@ class Trial {
   // Fills `output`, which comes empty. After a failure the trial can be read, but not advanced.
   virtual void advance(const Batch& batch, BatchOutput& output) = 0;
 
+  // Where the plan does not own all neurons, no batch is longer than Plan::stepsApart, and this follows each. It gets
+  // the spikes of all processes in the steps from `first` on, ascending.
+  virtual void hear(Step first, std::span<const SpikeEvent> spikes) = 0;
+
   virtual Step step() const = 0;
   virtual u64 synapticEvents() const = 0;
   virtual HostNeurons neurons() const = 0;
@@ -81,6 +86,12 @@ class Trial {
 
   const Plan& plan_;
   u32 trial_;
+};
+
+// Bytes that a back end expects to hold, apart from the state of neurons and synapses, and from what is learnt.
+struct MemoryNeeds {
+  double connections = 0;
+  double trial = 0;
 };
 
 struct WiringCounts {

@@ -1,5 +1,7 @@
 #include "common/breeder.hpp"
 
+#include <algorithm>
+
 #include "model/evolve/draws.hpp"
 
 namespace ranvier::kernels::evolve {
@@ -25,6 +27,14 @@ class HostBreeder final : public Breeder {
       passes_.carryOut({order, lasting_.data() + job.slot * capacity_.rowsInSlot, passing_.data(), normalTable().data(),
                         &job.report, job.values.data()});
     }
+  }
+
+  void save(u32 slot, std::span<Row> rows) const override {
+    std::copy_n(lasting_.data() + slot * capacity_.rowsInSlot, rows.size(), rows.begin());
+  }
+
+  void restore(u32 slot, std::span<const Row> rows) override {
+    std::ranges::copy(rows, lasting_.data() + slot * capacity_.rowsInSlot);
   }
 
  private:

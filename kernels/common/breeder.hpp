@@ -23,6 +23,10 @@ class Breeder {
 
   // Fills in the reports and values. No two jobs have the same slot.
   virtual void carryOut(std::span<Job> jobs) = 0;
+
+  // Copy the first rows of a slot out and in. They mean the same on every back end.
+  virtual void save(u32 slot, std::span<Row> rows) const = 0;
+  virtual void restore(u32 slot, std::span<const Row> rows) = 0;
 };
 
 struct Capacity {

@@ -1,8 +1,9 @@
 // A network as the back ends see it: checked, in whole steps and whole units of weight, with neurons numbered through.
-// A plan is the same for every device, trial and process.
+// A plan is the same for every device and trial. Between processes it differs only in `owned` and the plastic synapses.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -166,27 +167,41 @@ struct PlanView {
     Range targets;  // the population of the last target, which has this quantum
     double quantaInOne = 1;
     i64 quantum = 1;
-    pairs.forEachDrawnPair<Stream>(wiring, unit, [&](u32 pre, u32 post) {
-      double steps = spread.empty() ? 1 : spread.begin + static_cast<u32>(turn++ % spread.size());
-      if (needsDelay && spread.empty()) steps = math::roundToSteps(projection.delay.draw(delays), dt);
-      Connection connection{pre, post, steps < 1 ? 1 : static_cast<u32>(steps)};
-      if (needsWeight) {
-        if (!targets.contains(post)) {
-          targets = populationOf(post).neurons;
-          quantum = quantumFor(projection.weightTolerance, populationOf(post).scale);
-          quantaInOne = populationOf(post).scale / static_cast<double>(quantum);
+    pairs.forEachBatch<Stream>(wiring, unit, [&](const u32* pres, const u32* posts, u32 count) {
+      std::array<double, Stream::kBatch> steps;
+      std::array<double, Stream::kBatch> drawnWeights;
+      if (needsDelay && spread.empty()) {
+        projection.delay.draw(delays, steps.data(), count);
+        for (u32 i = 0; i < count; ++i) steps[i] = math::roundToSteps(steps[i], dt);
+      } else {
+        for (u32 i = 0; i < count; ++i) {
+          steps[i] = spread.empty() ? 1 : spread.begin + static_cast<u32>(turn++ % spread.size());
         }
-        connection.weight = quantise(projection.weight.draw(weights), quantaInOne) * quantum;
       }
-      if (!wiring.isCut(pre, post)) visit(connection, steps < 1);
+      if (needsWeight) projection.weight.draw(weights, drawnWeights.data(), count);
+      for (u32 i = 0; i < count; ++i) {
+        Connection connection{pres[i], posts[i], std::max(static_cast<u32>(steps[i]), 1U)};
+        if (needsWeight) {
+          if (!targets.contains(posts[i])) {
+            targets = populationOf(posts[i]).neurons;
+            quantum = quantumFor(projection.weightTolerance, populationOf(posts[i]).scale);
+            quantaInOne = populationOf(posts[i]).scale / static_cast<double>(quantum);
+          }
+          connection.weight = quantise(drawnWeights[i], quantaInOne) * quantum;
+        }
+        if (!wiring.isCut(pres[i], posts[i])) visit(connection, steps[i] < 1);
+      }
     });
   }
 };
+
+inline constexpr u32 kMostStepsApart = 64;
 
 struct Plan {
   double dt = 1;
   u64 seed = 0;
   u32 neuronCount = 0;
+  Range owned;        // the neurons that this process steps, with all connections into them
   int variables = 0;  // the most that any population has
   u32 channels = 1;
   bool wideSums = false;      // some neuron's input can exceed 32 bits
@@ -222,6 +237,8 @@ struct Plan {
     return std::span(groupParts).subspan(group.firstPart, group.partCount);
   }
 
+  bool ownsAll() const { return owned.size() == neuronCount; }
+  double ownedShare() const { return static_cast<double>(owned.size()) / neuronCount; }
   bool hasKicks() const { return std::ranges::any_of(populations, &PopulationPlan::kicked); }
   bool learns() const { return !pathways.empty() || !plastic.empty(); }
   u32 sumBytes() const { return wideSums ? 8 : 4; }
@@ -233,9 +250,14 @@ struct Plan {
 
   double workInStep() const {
     double work = 0;
-    for (const PopulationPlan& population : populations) work += workOf(population) * population.neurons.size();
+    for (const PopulationPlan& population : populations) {
+      work += workOf(population) * population.neurons.overlap(owned).size();
+    }
     return work;
   }
+
+  // How many steps some of the neurons can run without the spikes of the others.
+  Step stepsApart() const;
 
   // `locate` gives the address of a table's contents in the memory where the view will be used.
   template <class Locate>
@@ -263,6 +285,9 @@ struct Plan {
     return view([](const auto& table) { return table.data(); });
   }
 };
+
+// Cuts some neurons into at most `count` ranges of about equal work, none empty. `populations` stand for the plan's.
+std::vector<Range> splitByWork(const Plan& plan, std::span<const PopulationPlan> populations, Range neurons, u32 count);
 
 // Whether what a back end has built for one plan serves the other too.
 bool haveSameConnections(const Plan& a, const Plan& b);

@@ -11,17 +11,23 @@ namespace ranvier::kernels {
 
 class SpikeRing {
  public:
-  // Starts with the recent spikes of the `owned` neurons.
-  SpikeRing(u32 length, const TrialState& state, Range owned, MemoryBudget& budget)
+  // Starts with the recent spikes of the neurons for which `keeps` holds.
+  template <class Keeps>
+  SpikeRing(u32 length, const TrialState& state, Keeps keeps, MemoryBudget& budget)
       : lease_(budget, length * sizeof(List)), lists_(length) {
-    std::vector<u32> fired;
-    auto spike = state.recentSpikes.begin();
-    while (spike != state.recentSpikes.end()) {
-      const Step step = spike->step;
-      for (fired.clear(); spike != state.recentSpikes.end() && spike->step == step; ++spike) {
-        if (owned.contains(spike->neuron)) fired.push_back(spike->neuron);
+    if (state.recentSpikes.empty()) return;
+    putAll(state.recentSpikes.front().step, state.step, state.recentSpikes, keeps);
+  }
+
+  // Fills the steps from `first` up to `end` from spikes of those steps, which are ascending.
+  template <class Keeps>
+  void putAll(Step first, Step end, std::span<const SpikeEvent> spikes, Keeps keeps) {
+    auto spike = spikes.begin();
+    for (Step step = first; step < end; ++step) {
+      for (kept_.clear(); spike != spikes.end() && spike->step == step; ++spike) {
+        if (keeps(spike->neuron)) kept_.push_back(spike->neuron);
       }
-      put(step, fired);
+      put(step, kept_);
     }
   }
 
@@ -55,6 +61,7 @@ class SpikeRing {
 
   Lease lease_;
   std::vector<List> lists_;
+  std::vector<u32> kept_;
 };
 
 }  // namespace ranvier::kernels

@@ -1,6 +1,7 @@
 // A RandomStream that draws ahead in vectors. It gives the same numbers.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <type_traits>
@@ -14,15 +15,20 @@ template <InstructionSet kInstructions>
 class BulkStream : public StreamDraws<BulkStream<kInstructions>> {
  public:
   static constexpr InstructionSet kSet = kInstructions;
+  static constexpr u32 kBatch = 64;
 
   BulkStream(const RandomKey& key, u32 unit) : key_(key), unit_(unit) {}
 
   u32 next() { return words_[take()]; }
 
-  double normal() {
-    const u64 i = take();
-    if (!hasNormals_) deriveNormals();
-    return normals_[i];
+  void normals(double* values, u32 count) {
+    while (count > 0) {
+      const u64 first = take();
+      if (!hasNormals_) deriveNormals();
+      used_ = std::min<u64>(first + count, kWords);
+      values = std::copy(normals_.data() + first, normals_.data() + used_, values);
+      count -= static_cast<u32>(used_ - first);
+    }
   }
 
   double logUniform() {

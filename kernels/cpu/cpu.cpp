@@ -13,8 +13,7 @@
 namespace ranvier::kernels::cpu {
 namespace {
 
-// For one neuron of each population.
-std::vector<double> workByPopulation(const Projections& projections) {
+std::vector<Range> splitNeurons(const Projections& projections, u32 count) {
   constexpr double kDenseSaving = 2. / 3;
   const Plan& plan = projections.whole;
   std::vector<PopulationPlan> populations = plan.populations;
@@ -24,39 +23,25 @@ std::vector<double> workByPopulation(const Projections& projections) {
           kDenseSaving * dense.expectedCount / dense.pairs.to.size;
     }
   }
-  std::vector<double> work(populations.size());
-  std::ranges::transform(populations, work.begin(), [&](const PopulationPlan& own) { return plan.workOf(own); });
-  return work;
+  return splitByWork(plan, populations, plan.owned, count);
 }
 
-// Ranges of about equal work, none empty.
-std::vector<Range> splitNeurons(const Projections& projections, u32 count) {
+MemoryNeeds needsOf(const Projections& projections, std::span<const Range> shards) {
   const Plan& plan = projections.whole;
-  const std::vector<double> work = workByPopulation(projections);
-  count = std::min(count, plan.neuronCount);
-  double share = 0;
-  for (std::size_t i = 0; i < work.size(); ++i) share += work[i] * plan.populations[i].neurons.size() / count;
-  std::vector<Range> ranges{{0, 0}};
-  double done = 0;
-  for (u32 neuron = 0; neuron < plan.neuronCount; ++neuron) {
-    // Large shards begin on a cache line of their own.
-    const bool aligned = neuron % 64 == 0 || plan.neuronCount < 1024 * count;
-    if (ranges.size() < count && aligned && done >= share * static_cast<double>(ranges.size())) {
-      ranges.push_back({neuron, neuron});
-    }
-    ++ranges.back().end;
-    done += work[plan.populationIndex[neuron]];
+  MemoryNeeds needs{.connections = plan.expectedPairs * sizeof(u32) * plan.ownedShare()};
+  for (const ProjectionPlan& dense : projections.dense) {
+    needs.connections += BitRows::expectedBytes(dense) * plan.ownedShare();
   }
-  return ranges;
-}
-
-// How many steps the shards can run without each other's spikes.
-Step stepsBetweenBarriers(const Plan& plan) {
-  constexpr Step kMost = 64;
-  if (!plan.pathways.empty()) return 1;
-  Step steps = plan.delays.empty() ? kMost : std::min<Step>(plan.delays.front().begin, kMost);
-  for (const PlasticPlan& plastic : plan.plastic) steps = std::min<Step>(steps, plastic.delays.begin);
-  return steps;
+  for (const Range shard : shards) {
+    const SynapseLayout layout = Synapses::chooseLayout(projections.sparse(), shard);
+    needs.connections += layout.expectedBytes(projections.sparse());
+    needs.trial += static_cast<double>(u64{shard.size()} * layout.format.laneCount() * plan.sumBytes());
+    for (const PathwayPlan& pathway : plan.pathways) {
+      if (pathway.to.overlap(shard).empty()) continue;
+      needs.trial += static_cast<double>(pathway.rowCount() * sizeof(DynamicRow<u32>));
+    }
+  }
+  return needs;
 }
 
 // Makes each item on the thread that will use it, which puts its memory near that thread.
@@ -86,12 +71,14 @@ class CpuTrial final : public Trial {
            MemoryBudget& budget)
       : Trial(plan, state.trial),
         shared_{plan, instructions, budget, state.plastic, {}, std::vector<std::atomic<Step>>(plan.pathways.size())},
-        stride_(stepsBetweenBarriers(plan)),
+        stride_(plan.stepsApart()),
         step_(state.step),
         earlierEvents_(state.synapticEvents) {
-    for (const auto& shard : wiring) {
-      shared_.spikes.emplace_back(plan.history + static_cast<u32>(stride_), state, shard->owned, budget);
-    }
+    const auto addRing = [&](auto keeps) {
+      shared_.spikes.emplace_back(plan.history + static_cast<u32>(stride_), state, keeps, budget);
+    };
+    for (const auto& shard : wiring) addRing([&](u32 neuron) { return shard->owned.contains(neuron); });
+    if (!plan.ownsAll()) addRing([&](u32 neuron) { return !plan.owned.contains(neuron); });
     shards_ =
         makeInParallel(wiring.size(), [&](u32 i) { return std::make_unique<Shard>(shared_, i, *wiring[i], state); });
   }
@@ -119,6 +106,10 @@ class CpuTrial final : public Trial {
     if (batch.recordSpikes) gatherSpikes(first, output.spikes);
   }
 
+  void hear(Step first, std::span<const SpikeEvent> spikes) override {
+    shared_.spikes.back().putAll(first, step_, spikes, [&](u32 neuron) { return !plan_.owned.contains(neuron); });
+  }
+
   Step step() const override { return step_; }
 
   HostNeurons neurons() const override {
@@ -139,6 +130,7 @@ class CpuTrial final : public Trial {
     for (Step step = step_ - plan_.history; step < step_; ++step) {
       for (const SpikeRing& ring : shared_.spikes) ring.append(step, spikes);
     }
+    if (!plan_.ownsAll()) std::ranges::sort(spikes);
     return spikes;
   }
 
@@ -229,11 +221,6 @@ class CpuCircuit final : public Circuit {
         projections_(std::make_unique<Projections>(plan)),
         wiring_(own_) {
     const std::vector<Range> ranges = splitNeurons(*projections_, options.threads);
-    const Plan& sparse = projections_->sparse();
-    double bytes = plan.expectedPairs * sizeof(u32);
-    for (const Range range : ranges) bytes += Synapses::chooseLayout(sparse, range).expectedBytes(sparse);
-    for (const ProjectionPlan& projection : projections_->dense) bytes += BitRows::expectedBytes(projection);
-    budget.require(bytes);
     own_ = makeInParallel(ranges.size(), [&](u32 i) {
       return std::make_unique<ShardWiring>(*projections_, ranges[i], instructions_, budget);
     });
@@ -277,11 +264,15 @@ u32 usefulThreads(const Plan& plan, u64 memoryLimit) {
   for (const PathwayPlan& pathway : plan.pathways) {
     rowBytes += static_cast<double>(pathway.rowCount() * sizeof(DynamicRow<u32>));
   }
-  const double threads =
-      std::min({plan.workInStep() * static_cast<double>(stepsBetweenBarriers(plan)) / kWorkForOneThread,
-                static_cast<double>(memoryLimit) / 10 / rowBytes, plan.neuronCount / 256.0,
-                static_cast<double>(omp_get_max_threads())});
+  const double threads = std::min({plan.workInStep() * static_cast<double>(plan.stepsApart()) / kWorkForOneThread,
+                                   static_cast<double>(memoryLimit) / 10 / rowBytes, plan.owned.size() / 256.0,
+                                   static_cast<double>(omp_get_max_threads())});
   return std::max(static_cast<u32>(threads), 1U);
+}
+
+MemoryNeeds needsOf(const Plan& plan, Options options) {
+  const Projections projections(plan);
+  return needsOf(projections, splitNeurons(projections, options.threads));
 }
 
 std::unique_ptr<Circuit> build(const Plan& plan, MemoryBudget& budget, Options options) {

@@ -14,6 +14,7 @@ struct Options {
 // As many threads as are available, have enough to do between two barriers, and leave the memory to the network.
 u32 usefulThreads(const Plan& plan, u64 memoryLimit);
 
+MemoryNeeds needsOf(const Plan& plan, Options options);
 std::unique_ptr<Circuit> build(const Plan& plan, MemoryBudget& budget, Options options);
 
 }  // namespace ranvier::kernels::cpu

@@ -53,6 +53,7 @@ class PackedPathway final : public Pathway {
   }
 
   void learn(std::span<const u32> fired) override {
+    if (!plan_.rule.acts()) return;
     fired_.clear();
     for (const u32 neuron : within(fired, targets_)) {
       losses_[fired_.emplace_back(neuron - targets_.begin)] += static_cast<Loss>(plan_.rule.loss(1));

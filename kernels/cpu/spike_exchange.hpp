@@ -1,4 +1,4 @@
-// The spike rings of all shards. Each shard writes its own and reads everyone's.
+// The spike rings of all shards, and one for other processes if there are any. Each shard writes its own and reads all.
 #pragma once
 
 #include <algorithm>

@@ -100,6 +100,7 @@ class Builder {
         const auto store = [&] {
           forEachStreak(places, size, [&](std::size_t first, std::size_t end) {
             const u64 start = part.starts[places[first]] -= end - first;
+            __builtin_prefetch(part.wordsAs<Word>() + start, 1);
             std::iota(places.data() + first, places.data() + end, start);
           });
           for (std::size_t i = 0; i < size; ++i) part.wordsAs<Word>()[places[i]] = words[i];

@@ -38,6 +38,7 @@ u64 Synapses::deliverAs(std::span<const SpikeRing> spikes, const SpikeRing* exce
                         const Inputs& inputs) const {
   constexpr std::size_t kAhead = 3;
   constexpr u32 kStretch = 256;
+  constexpr u64 kCachedBytes = 4 << 20;
   const SynapseView view = view_;
   const auto targetBits = static_cast<u32>(std::countr_zero(view.sliceWidth));
   const Word* const words = view.wordsAs<Word>();
@@ -52,8 +53,12 @@ u64 Synapses::deliverAs(std::span<const SpikeRing> spikes, const SpikeRing* exce
     if (inputs.listsTargets()) inputs.listPlaces({places.data(), filled});
     std::fill_n(places.data() + filled, kScatterBlock, 0);
     std::fill_n(amounts.data() + filled, kScatterBlock, 0);
-    scatterAdd(ring, places.data(), amounts.data(),
-               u64{divideRoundingUp(std::exchange(filled, 0), kScatterBlock)} * kScatterBlock);
+    const u64 count = u64{divideRoundingUp(std::exchange(filled, 0), kScatterBlock)} * kScatterBlock;
+    if (u64{stride} * view.laneCount() * sizeof(Sum) > kCachedBytes) {
+      scatterAdd<true>(ring, places.data(), amounts.data(), count);
+    } else {
+      scatterAdd(ring, places.data(), amounts.data(), count);
+    }
   };
   const auto unpack = [&](const Word* from, u32 count, u32 firstTarget, Sum weightStep) {
     u32* const place = places.data() + filled;

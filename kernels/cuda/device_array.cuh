@@ -23,6 +23,18 @@ inline void check(cudaError_t status) {
   throw std::runtime_error(std::string("CUDA failed: ") + cudaGetErrorString(status));
 }
 
+inline int currentDevice() {
+  int device = 0;
+  check(cudaGetDevice(&device));
+  return device;
+}
+
+inline u32 deviceAttribute(cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, currentDevice()));
+  return static_cast<u32>(value);
+}
+
 template <class T>
 void upload(T* to, const T* from, u64 count) {
   if (count > 0) check(cudaMemcpy(to, from, count * sizeof(T), cudaMemcpyHostToDevice));

@@ -185,7 +185,7 @@ __device__ inline void learn(const CircuitView& circuit, const TrialView& trial,
                              bool onlyStarved) {
   const u64 first = trial.log.spanOf(step - circuit.longestHorizon).begin;
   forEachActiveRow(circuit, trial, step, first, fired.begin, [&](const ActiveRow& active) {
-    if (onlyStarved && active.row.wanted == 0) return;
+    if (!active.pathway.rule.acts() || (onlyStarved && active.row.wanted == 0)) return;
     trial.dynamic.withCodec([&](auto codec) {
       if (learnRow(trial, codec, active, Candidates(circuit, trial, active, fired)) || lane() != 0) return;
       trial.progress->starved = step + 1;

@@ -12,14 +12,6 @@ namespace {
 constexpr double kWorkForOneBlock = 2048;
 constexpr double kLeastWorkInBlock = 256;
 
-u32 deviceAttribute(cudaDeviceAttr attribute) {
-  int device = 0;
-  int value = 0;
-  check(cudaGetDevice(&device));
-  check(cudaDeviceGetAttribute(&value, attribute, device));
-  return static_cast<u32>(value);
-}
-
 // The log must have room for all neurons to fire throughout a round, and a large network gains little from a long one.
 u32 longestRoundOf(const Plan& plan) {
   constexpr u32 kMostUpdates = 1 << 21;
@@ -45,16 +37,28 @@ Geometry completed(const Plan& plan, Slicing blocks, const SynapseLayout& layout
 }
 
 std::optional<Geometry> withSharedRing(const Plan& plan, u32 blockCount, u32 neededWindow) {
-  const Slicing blocks = Slicing::evenly(plan.neuronCount, blockCount);
+  const Slicing blocks = Slicing::evenly(plan.owned.size(), blockCount);
   const u64 bytes =
       deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - sizeof(Workspace) - kMostThreads * arrivalBytes(plan);
   const auto room = static_cast<u32>(bytes / (u64{blocks.sliceWidth} * plan.channels * plan.sumBytes()));
   if (room < neededWindow) return std::nullopt;
-  const SynapseLayout layout(plan, {0, plan.neuronCount}, blocks, std::min(room, SynapseLayout::kLongestWindow));
+  const SynapseLayout layout(plan, plan.owned, blocks, std::min(room, SynapseLayout::kLongestWindow));
   return completed(plan, blocks, layout, true, room);
 }
 
 }  // namespace
+
+// A segment's cell holds its first words, and its last sector is half empty on average.
+MemoryNeeds Geometry::needs(const Plan& plan) const {
+  const auto cells = static_cast<double>(layout.format.segmentCount() * kSectorBytes);
+  const double words = layout.expectedConnections(plan) * layout.format.wordBytes;
+  MemoryNeeds needs{std::max(cells, words + cells / 2) + plan.expectedPairs * sizeof(u32) * plan.ownedShare(),
+                    static_cast<double>(u64{plan.owned.size()} * ringSteps() * plan.channels * plan.sumBytes())};
+  for (const PathwayPlan& pathway : plan.pathways) {
+    needs.trial += static_cast<double>(pathway.rowCount() * sizeof(DynamicRow));
+  }
+  return needs;
+}
 
 // Keeps each block's ring of inputs in shared memory, unless it does not fit or the rows would be cut too short.
 Geometry chooseGeometry(const Plan& plan, Options options) {
@@ -62,9 +66,9 @@ Geometry chooseGeometry(const Plan& plan, Options options) {
   constexpr u32 kShortestWindow = 16;
   const double work = workInRound(plan);
   const double wanted = options.blocks > 0 ? options.blocks : work < kWorkForOneBlock ? 1 : work / kLeastWorkInBlock;
-  const u32 most = std::min(plan.neuronCount, deviceAttribute(cudaDevAttrMultiProcessorCount));
+  const u32 most = std::min(plan.owned.size(), deviceAttribute(cudaDevAttrMultiProcessorCount));
   const auto blocks = static_cast<u32>(std::min<double>(wanted, most));
-  const SynapseLayout whole(plan, {0, plan.neuronCount}, Slicing::evenly(plan.neuronCount, 1));
+  const SynapseLayout whole(plan, plan.owned, Slicing::evenly(plan.owned.size(), 1));
 
   // Fewer blocks leave longer segments, which is worth it while each has little to do.
   const double unsplit = plan.delays.empty() ? blocks : whole.meanSegment(plan) / kShortestSegment;
@@ -75,8 +79,8 @@ Geometry chooseGeometry(const Plan& plan, Options options) {
     if (auto shared = withSharedRing(plan, sharing, std::min(whole.format.window, kShortestWindow))) return *shared;
   }
   // Twice the ring must be within reach of 32 bits.
-  const u32 room = std::max(whole.format.window, (1U << 31) / plan.channels / plan.neuronCount);
-  return completed(plan, Slicing::evenly(plan.neuronCount, blocks), whole, false, room);
+  const u32 room = std::max(whole.format.window, (1U << 31) / plan.channels / plan.owned.size());
+  return completed(plan, Slicing::evenly(plan.owned.size(), blocks), whole, false, room);
 }
 
 }  // namespace ranvier::kernels::gpu

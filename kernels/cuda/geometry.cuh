@@ -7,7 +7,7 @@
 namespace ranvier::kernels::gpu {
 
 struct Geometry {
-  Slicing blocks;  // of the neurons
+  Slicing blocks;  // of the owned neurons
   SynapseLayout layout;
   bool sharedRing = false;  // each block has its own ring of inputs, and rows are cut as the neurons are
   u32 threads = 0;
@@ -16,6 +16,7 @@ struct Geometry {
   u32 spareBytes = 0;   // which that may take
 
   u32 ringSteps() const { return layout.format.window + longestRound - 1; }
+  MemoryNeeds needs(const Plan& plan) const;
 };
 
 Geometry chooseGeometry(const Plan& plan, Options options);

@@ -103,6 +103,8 @@ class GpuTrial final : public Trial {
     download(output.readings.data(), readings_.data(), output.readings.size());
   }
 
+  void hear(Step first, std::span<const SpikeEvent> spikes) override { log_.replace(first, step(), spikes); }
+
   Step step() const override { return progress_.step; }
   u64 synapticEvents() const override { return progress_.sent - visitWaiting(nullptr); }
   u64 countDynamic(u32 pathway) const override { return dynamic_.count(view(), pathway); }
@@ -256,6 +258,14 @@ Status probe() {
   return {false, status == cudaErrorInsufficientDriver ? "no NVIDIA driver, or one too old for this build"
                                                        : cudaGetErrorString(status)};
 }
+
+void useDevice(u32 number) {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) == cudaSuccess && count > 0) cudaSetDevice(static_cast<int>(number) % count);
+  cudaGetLastError();  // `probe` says what is wrong
+}
+
+MemoryNeeds needsOf(const Plan& plan, Options options) { return chooseGeometry(plan, options).needs(plan); }
 
 std::unique_ptr<Circuit> build(const Plan& plan, MemoryBudget& budget, Options options) {
   return std::make_unique<GpuCircuit>(plan, budget, options);

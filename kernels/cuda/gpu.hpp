@@ -13,7 +13,11 @@ struct Status {
   u64 freeBytes = 0;
 };
 
+// Of the device that this thread uses.
 Status probe();
+
+// Makes it use the device of this number, counting round all that there are. Without any, it does nothing.
+void useDevice(u32 number);
 
 // The defaults choose from the network and the device. Tests and benchmarks force each path.
 struct Options {
@@ -23,6 +27,7 @@ struct Options {
   Ring ring = Ring::kAutomatic;
 };
 
+MemoryNeeds needsOf(const Plan& plan, Options options);
 std::unique_ptr<Circuit> build(const Plan& plan, MemoryBudget& budget, Options options);
 
 }  // namespace ranvier::kernels::gpu

@@ -28,6 +28,15 @@ struct MoveEntry {
   __device__ void operator()(u64 i) const { to.at(position + i) = from.at(position + i); }
 };
 
+// The ring's size is a power of two.
+template <class T>
+void uploadInto(const DeviceArray<T>& ring, u64 position, const std::vector<T>& values) {
+  const u64 first = position & (ring.size() - 1);
+  const u64 beforeWrap = std::min<u64>(values.size(), ring.size() - first);
+  upload(ring.data() + first, values.data(), beforeWrap);
+  upload(ring.data(), values.data() + beforeWrap, values.size() - beforeWrap);
+}
+
 }  // namespace
 
 SpikeLog::SpikeLog(const Plan& plan, u32 longestRound, const TrialState& state, MemoryBudget& budget)
@@ -35,23 +44,33 @@ SpikeLog::SpikeLog(const Plan& plan, u32 longestRound, const TrialState& state, 
       longestRound_(longestRound),
       budget_(budget),
       // Blocks may be a round apart, and each round prepares the span of the next.
-      spans_(budget, std::bit_ceil(plan.history + 4 * longestRound)),
+      spans_(budget, std::bit_ceil(plan.history + 4 * longestRound + (plan.ownsAll() ? 0 : kMostStepsApart))),
       entries_(budget, capacityFor(state.recentSpikes.size())),
       keys_(budget, entries_.size()) {
-  std::vector<SpikeLogView::Span> spans(spans_.size());
+  write(0, state.step - plan.history, state.step, state.recentSpikes);
+}
+
+// Each step becomes a round of its own.
+void SpikeLog::write(u64 position, Step first, Step end, std::span<const SpikeEvent> spikes) {
+  std::vector<SpikeLogView::Span> spans;
   std::vector<SpikeLogView::Entry> entries;
-  SpikeLogView onHost = view();
-  onHost.spans = spans.data();
-  auto spike = state.recentSpikes.begin();
-  for (Step step = state.step - plan.history; step <= state.step; ++step) {
-    onHost.spanOf(step).begin = entries.size();
-    for (; spike != state.recentSpikes.end() && spike->step == step; ++spike) {
+  auto spike = spikes.begin();
+  for (Step step = first; step <= end; ++step) {
+    SpikeLogView::Span& span = spans.emplace_back(SpikeLogView::Span{position + entries.size()});
+    for (; spike != spikes.end() && spike->step == step; ++spike, ++span.count) {
       entries.push_back({spike->neuron, static_cast<u32>(step)});
-      ++onHost.spanOf(step).count;
     }
   }
-  upload(spans_.data(), spans.data(), spans.size());
-  upload(entries_.data(), entries.data(), entries.size());
+  uploadInto(spans_, static_cast<u64>(first), spans);
+  uploadInto(entries_, position, entries);
+}
+
+void SpikeLog::replace(Step first, Step end, std::span<const SpikeEvent> spikes) {
+  const u64 position = positionOf(first);
+  const u64 oldest = positionOf(std::min(first, end - plan_.history));
+  const u64 capacity = capacityFor(position - oldest + spikes.size());
+  if (capacity > entries_.size()) grow(capacity, oldest, position - oldest);
+  write(position, first, end, spikes);
 }
 
 u64 SpikeLog::capacityFor(u64 held) const {
@@ -84,7 +103,10 @@ void SpikeLog::makeRoom(Step step, Step stepsRun) {
   const u64 held = positionOf(step) - oldest;
   const bool tooShort = stepsRun < kShortLaunch && entries_.size() < kAmple;
   const u64 capacity = std::max(capacityFor(held), entries_.size() * (tooShort ? 2 : 1));
-  if (capacity == entries_.size()) return;
+  if (capacity > entries_.size()) grow(capacity, oldest, held);
+}
+
+void SpikeLog::grow(u64 capacity, u64 oldest, u64 held) {
   DeviceArray<SpikeLogView::Entry> entries(budget_, capacity);
   keys_ = DeviceArray<u64>(budget_, entries.size());
   forEachIndex(held, MoveEntry{view(), {entries.data(), entries.size() - 1}, oldest});

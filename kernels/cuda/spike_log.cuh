@@ -18,11 +18,16 @@ class SpikeLog {
   // Appends, in order, the spikes from step `first`, whose position is given, up to step `end`.
   void read(u64 position, Step first, Step end, std::vector<SpikeEvent>& spikes) const;
 
+  // Puts these in place of the spikes from step `first`, with which a launch began, up to the next step, `end`.
+  void replace(Step first, Step end, std::span<const SpikeEvent> spikes);
+
   // After a launch found the log full at `step`: grows it if the ring needs that, or if launches are too short.
   void makeRoom(Step step, Step stepsRun);
 
  private:
   u64 capacityFor(u64 held) const;
+  void grow(u64 capacity, u64 oldest, u64 held);
+  void write(u64 position, Step first, Step end, std::span<const SpikeEvent> spikes);
 
   const Plan& plan_;
   u32 longestRound_;

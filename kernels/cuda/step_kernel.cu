@@ -39,7 +39,7 @@ class Stepper {
         launch_(launch),
         workspace_(workspace),
         arrivals_(arrivals),
-        ring_(circuit, sums, kShared ? circuit.owned().begin : 0),
+        ring_(circuit, sums, kShared ? circuit.owned().begin : circuit.synapses.owned.begin),
         neurons_(circuit, trial, launch, workspace, ring_),
         spikes_(circuit, trial, launch.first, workspace.lastRound) {}
 

@@ -104,7 +104,10 @@ struct CircuitView {
   const u32* permittedTargets = nullptr;
 
   RANVIER_HD u32 stepSlots() const { return synapses.channels * synapses.sliceWidth; }
-  __device__ Range owned() const { return blocks.rangeOf(blockIdx.x); }
+  __device__ Range owned() const {
+    const Range own = blocks.rangeOf(blockIdx.x);
+    return {synapses.owned.begin + own.begin, synapses.owned.begin + own.end};
+  }
 };
 
 // The dynamic connections of one source and delay.

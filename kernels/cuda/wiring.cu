@@ -47,10 +47,17 @@ struct PathwayUnits {
   u64 operator()(const PathwayPlan& pathway) const { return pathway.permitsAll() ? 0 : pathway.pairs.unitCount(); }
 };
 
+// Spares the draws of a target that another process owns.
+__device__ bool concernsOwned(const CircuitView& circuit, const PairRule& pairs, u64 unit) {
+  return !pairs.unitsAreTargets() ||
+         circuit.synapses.owned.contains(pairs.to.neuronAt(circuit.plan.wiring.parts, static_cast<u32>(unit)));
+}
+
 struct CountSynapses {
   CircuitView circuit;
 
   __device__ void operator()(u32 projection, u64 unit) const {
+    if (!concernsOwned(circuit, circuit.plan.projections[projection].pairs, unit)) return;
     circuit.synapses.countUnit(circuit.plan, circuit.plan.projections[projection], unit,
                                [&](u64 segment) { atomicAdd(&circuit.synapses.headerOf(segment).length, 1); });
   }
@@ -76,6 +83,7 @@ struct FillSynapses {
   u64* totals;  // of connections, and of raised delays
 
   __device__ void operator()(u32 projection, u64 unit) const {
+    if (!concernsOwned(circuit, circuit.plan.projections[projection].pairs, unit)) return;
     const CellView& synapses = circuit.synapses;
     withSynapseWord(synapses.wordBytes, [&]<class Word>(Word) {
       u64 connections = 0;
@@ -98,8 +106,10 @@ struct PlacePermittedPairs {
 
   __device__ void operator()(u32 index, u64 unit) const {
     const PathwayPlan& pathway = circuit.plan.pathways[index];
+    if (!concernsOwned(circuit, pathway.pairs, unit)) return;
     u64* const own = starts + circuit.pathwayRows[index].firstSource;
     pathway.pairs.forEachPair(circuit.plan.wiring, unit, [&](u32 pre, u32 post) {
+      if (!circuit.synapses.owned.contains(post)) return;
       const u64 before = atomicAddTo(own + (pre - pathway.from.begin), targets == nullptr ? 1 : kMinusOne);
       if (targets != nullptr) targets[before - 1] = post;
     });
@@ -122,9 +132,6 @@ T* Wiring::copyToDevice(const std::vector<T>& table) {
 
 Wiring::Wiring(const Plan& plan, MemoryBudget& budget, Options options)
     : plan_(plan), budget_(budget), geometry_(chooseGeometry(plan, options)) {
-  const SynapseLayout& layout = geometry_.layout;
-  const auto cellBytes = static_cast<double>(layout.format.segmentCount() * kSectorBytes);
-  budget.require(std::max(layout.expectedBytes(plan), cellBytes) + plan.expectedPairs * sizeof(u32));
   uploadTables();
   drawConnections();
 }
@@ -209,7 +216,10 @@ void Wiring::indexSources() {
 // Returns the most that one block has.
 u64 Wiring::indexDrives() {
   std::vector<u64> starts(view_.blocks.sliceCount + 1);
-  for (const u32 neuron : plan_.drivenNeurons) ++starts[view_.blocks.sliceOf(neuron)];
+  const auto blockOf = [&](u32 neuron) { return view_.blocks.sliceOf(neuron - plan_.owned.begin); };
+  for (const u32 neuron : plan_.drivenNeurons) {
+    if (plan_.owned.contains(neuron)) ++starts[blockOf(neuron)];
+  }
   const u64 most = std::ranges::max(starts);
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<Drive> drives(starts.back());
@@ -217,7 +227,7 @@ u64 Wiring::indexDrives() {
     const PoissonPlan& stimulus = plan_.poisson[index];
     for (u32 place = 0; place < stimulus.neuronCount; ++place) {
       const u32 neuron = plan_.drivenNeurons[stimulus.firstNeuron + place];
-      drives[--starts[view_.blocks.sliceOf(neuron)]] = {neuron, index, place};
+      if (plan_.owned.contains(neuron)) drives[--starts[blockOf(neuron)]] = {neuron, index, place};
     }
   }
   view_.driveStarts = copyToDevice(starts);

@@ -25,12 +25,28 @@ struct Distribution {
   RANVIER_HD bool drawn() const { return kind != Kind::kConstant; }
 
   template <class Stream>
-  RANVIER_HD double draw(Stream& stream) const {
-    if (!drawn()) return mean;
-    while (true) {
-      const double value = mean + spread * (kind == Kind::kUniform ? 2 * stream.uniform() - 1 : stream.normal());
-      if (value >= least && value <= most) return value;
+  RANVIER_HD void draw(Stream& stream, double* values, u32 count) const {
+    if (!drawn()) {
+      for (u32 i = 0; i < count; ++i) values[i] = mean;
+      return;
     }
+    const Distribution own = *this;  // which no store can change
+    for (u32 kept = 0; kept < count;) {
+      if (kind == Kind::kNormal) stream.normals(values + kept, count - kept);
+      for (u32 i = kept; kind == Kind::kUniform && i < count; ++i) values[i] = 2 * stream.uniform() - 1;
+      for (u32 i = kept; i < count; ++i) {
+        const double value = own.mean + own.spread * values[i];
+        values[kept] = value;
+        kept += static_cast<u32>(value >= own.least) & static_cast<u32>(value <= own.most);
+      }
+    }
+  }
+
+  template <class Stream>
+  RANVIER_HD double draw(Stream& stream) const {
+    double value = 0;
+    draw(stream, &value, 1);
+    return value;
   }
 };
 

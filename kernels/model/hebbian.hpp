@@ -11,6 +11,9 @@ struct HebbianRule {
   i64 weaken = 0;
   i64 limit = 0;
 
+  // A rule of zeros stands for learning that is switched off.
+  RANVIER_HD bool acts() const { return initial > 0; }
+
   // The new weight of a cause. A weight of zero stands for a connection that does not exist yet.
   RANVIER_HD i64 ofCause(i64 weight) const {
     if (weight <= 0) return initial;

@@ -25,6 +25,13 @@ struct StdpRule {
   float retention = 0;
   float leastWeight = 0;
   float mostWeight = 0;
+  bool frozen = false;
+
+  // Traces go on, and changes that are still to be made wait.
+  void freeze() {
+    potentiation = depression = {};
+    frozen = true;
+  }
 
   RANVIER_HD float bump(float trace) const { return trace * traceKept + 1; }
   RANVIER_HD float atTargetSpike(float value, float sourceTrace) const {
@@ -34,6 +41,7 @@ struct StdpRule {
 
   // For a deferred rule, once in each interval.
   RANVIER_HD void commit(float& weight, float& change) const {
+    if (frozen) return;
     weight = clamp(weight + drift + change, leastWeight, mostWeight);
     change = flushTiny(change * retention);
   }

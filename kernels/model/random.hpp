@@ -20,6 +20,8 @@ enum class Purpose : u8 {
   kStimulusValue = 6,
   kNoise = 7,
   kPick = 8,
+  kRecogniser = 9,
+  kDrn = 12,
 };
 
 inline constexpr u32 kMostParts = 1U << 20;
@@ -70,6 +72,10 @@ class StreamDraws {
   RANVIER_HD double normal() { return math::normalQuantile(uniform()); }
   RANVIER_HD double logUniform() { return math::log(uniform()); }
 
+  RANVIER_HD void normals(double* values, u32 count) {
+    for (u32 i = 0; i < count; ++i) values[i] = normal();
+  }
+
   // From 0 to bound - 1 without bias (Lemire 2019).
   RANVIER_HD u32 below(u32 bound) {
     while (true) {
@@ -87,6 +93,8 @@ class StreamDraws {
 // The successive draws of one unit.
 class RandomStream : public StreamDraws<RandomStream> {
  public:
+  static constexpr u32 kBatch = 1;  // how many draws are best asked for in a row
+
   RANVIER_HD RandomStream(const RandomKey& key, u32 unit, u32 page = 0) : key_(key), unit_(unit), page_(page) {}
 
   RANVIER_HD u32 next() {

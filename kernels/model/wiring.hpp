@@ -2,6 +2,8 @@
 // all its sources, one source with all its targets, or one listed row. Any thread, block or process can draw its own.
 #pragma once
 
+#include <array>
+
 #include "model/distribution.hpp"
 
 namespace ranvier::kernels {
@@ -101,16 +103,19 @@ struct PairRule {
   // Calls visit(pre, post) for each pair of one unit that is not cut. Not for packed rows.
   template <class Stream = RandomStream, class Visitor>
   RANVIER_HD void forEachPair(const WiringTables& tables, u64 unit, Visitor visit) const {
-    forEachDrawnPair<Stream>(tables, unit, [&](u32 pre, u32 post) {
-      if (!tables.isCut(pre, post)) visit(pre, post);
+    forEachBatch<Stream>(tables, unit, [&](const u32* pres, const u32* posts, u32 count) {
+      for (u32 i = 0; i < count; ++i) {
+        if (!tables.isCut(pres[i], posts[i])) visit(pres[i], posts[i]);
+      }
     });
   }
 
-  // The same with those that are cut, whose draws must go on so that the others' stay what they were.
-  template <class Stream = RandomStream, class Visitor>
-  RANVIER_HD void forEachDrawnPair(const WiringTables& tables, u64 unit, Visitor visit) const {
+  // Calls visit(pres, posts, count) for up to Stream::kBatch pairs at a time, since a CPU is faster with a short loop
+  // for each stage. Those that are cut are among them: their draws must go on so that the others' stay what they were.
+  template <class Stream, class Visitor>
+  RANVIER_HD void forEachBatch(const WiringTables& tables, u64 unit, Visitor visit) const {
     if (kind == Kind::kListed) {
-      visit(tables.listed[firstRow + unit].pre, tables.listed[firstRow + unit].post);
+      visit(&tables.listed[firstRow + unit].pre, &tables.listed[firstRow + unit].post, 1);
       return;
     }
     const bool byTarget = unitsAreTargets();
@@ -118,39 +123,51 @@ struct PairRule {
     const Group partners = byTarget ? from : to;
     const u32 neuron = (byTarget ? to : from).neuronAt(tables.parts, index);
     const u32 barred = autapses ? kNoNeuron : partners.indexOf(tables.parts, neuron);
-    if (kind == Kind::kOneToOne) {
-      if (index != barred) visit(partners.neuronAt(tables.parts, index), neuron);
-      return;
-    }
-    const u32 count = kind == Kind::kInDegrees ? tables.degrees[firstRow + unit] : degree;
-    const Range only = tables.parts[partners.firstPart].neurons;
-    forEachChoice<Stream>(index, partners.size - (barred == kNoNeuron ? 0 : 1), count, [&](u32 choice) {
-      const u32 place = choice < barred ? choice : choice + 1;
-      const u32 partner = partners.partCount == 1 ? only.begin + place : partners.neuronAt(tables.parts, place);
-      visit(byTarget ? partner : neuron, byTarget ? neuron : partner);
+    const u32 candidates = partners.size - (barred == kNoNeuron ? 0 : 1);
+    const u32 firstPartner = partners.partCount == 1 ? tables.parts[partners.firstPart].neurons.begin : 0;
+    std::array<u32, Stream::kBatch> selves;
+    for (u32& self : selves) self = neuron;
+    forEachChoice<Stream>(index, candidates, countOf(tables, index, candidates, barred), [&](u32* chosen, u32 count) {
+      const u32 skipped = kind == Kind::kOneToOne ? kNoNeuron : barred;
+      for (u32 i = 0; i < count; ++i) chosen[i] += firstPartner + (chosen[i] < skipped ? 0 : 1);
+      for (u32 i = 0; partners.partCount > 1 && i < count; ++i) chosen[i] = partners.neuronAt(tables.parts, chosen[i]);
+      visit(byTarget ? chosen : selves.data(), byTarget ? selves.data() : chosen, count);
     });
   }
 
  private:
+  // How many pairs a unit has, unless each is drawn with a probability.
+  RANVIER_HD u32 countOf(const WiringTables& tables, u32 unit, u32 candidates, u32 barred) const {
+    if (kind == Kind::kOneToOne) return unit == barred ? 0 : 1;
+    if (kind == Kind::kAllToAll) return candidates;
+    return kind == Kind::kInDegrees ? tables.degrees[firstRow + unit] : degree;
+  }
+
   template <class Stream, class Visitor>
   RANVIER_HD void forEachChoice(u32 unit, u32 candidates, u32 count, Visitor visit) const {
     Stream stream(key, unit);
-    const bool distinct = kind != Kind::kAllToAll && kind != Kind::kProbability && !multapses;
+    const bool inOrder = kind == Kind::kAllToAll || kind == Kind::kOneToOne;
+    const bool distinct = !inOrder && kind != Kind::kProbability && !multapses;
     const RandomPermutation order = distinct && count > 0 ? RandomPermutation(stream, candidates) : RandomPermutation();
     double walked = -1;
+    std::array<u32, Stream::kBatch> chosen;
     // One loop for all kinds, so that `visit` is compiled once.
-    for (u32 i = 0;; ++i) {
-      u32 choice = i;
+    for (u32 first = 0, size = Stream::kBatch; size == Stream::kBatch; first += size) {
+      size = count - first < Stream::kBatch ? count - first : Stream::kBatch;
       if (kind == Kind::kProbability) {
-        walked += 1 + std::floor(stream.logUniform() * gapScale);
-        if (!(walked < candidates)) return;
-        choice = static_cast<u32>(walked);
-      } else if (i == (kind == Kind::kAllToAll ? candidates : count)) {
-        return;
-      } else if (kind != Kind::kAllToAll) {
-        choice = distinct ? order[i] : stream.below(candidates);
+        for (size = 0; size < Stream::kBatch; ++size) {
+          walked += 1 + std::floor(stream.logUniform() * gapScale);
+          if (!(walked < candidates)) break;
+          chosen[size] = static_cast<u32>(walked);
+        }
+      } else if (inOrder) {
+        for (u32 i = 0; i < size; ++i) chosen[i] = kind == Kind::kOneToOne ? unit : first + i;
+      } else if (distinct) {
+        for (u32 i = 0; i < size; ++i) chosen[i] = order[first + i];
+      } else {
+        for (u32 i = 0; i < size; ++i) chosen[i] = stream.below(candidates);
       }
-      visit(choice);
+      if (size > 0) visit(chosen.data(), size);
     }
   }
 };

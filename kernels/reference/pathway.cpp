@@ -45,6 +45,7 @@ void Pathway::deliver(const SpikeRing& spikes, Step step, const std::function<vo
 }
 
 void Pathway::learn(const SpikeRing& spikes, Step step) {
+  if (!plan_.rule.acts()) return;
   const std::vector<Origin> origins = arrivals(spikes, step);
   for (const u32 post : spikes.at(step)) {
     if (!plan_.to.contains(post)) continue;

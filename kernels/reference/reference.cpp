@@ -20,29 +20,34 @@ void wireProjections(const Plan& plan, Wiring& wiring) {
   std::set<u32> delays;
   wiring.rows.resize(plan.neuronCount);
   for (const ProjectionPlan& projection : plan.projections) {
-    for (u64 unit = 0; unit < projection.pairs.unitCount(); ++unit) {
+    forEachUnit(plan, projection.pairs, plan.owned, [&](u64 unit) {
       view.forEachConnection(projection, unit, true, true, [&](const Connection& connection, bool raised) {
+        if (!plan.owned.contains(connection.post)) return;
         wiring.rows[connection.pre].push_back(connection);
         delays.insert(connection.delay);
         ++wiring.counts.connections;
         if (raised) ++wiring.counts.raisedDelays;
       });
-    }
+    });
   }
   for (auto& row : wiring.rows) std::ranges::sort(row, {}, &Connection::delay);
   wiring.delays.assign(delays.begin(), delays.end());
 }
 
-PermittedSources permittedSources(const PlanView& view, const PathwayPlan& pathway) {
+PermittedSources permittedSources(const Plan& plan, const PathwayPlan& pathway) {
   if (pathway.permitsAll()) return {};
   PermittedSources permitted(pathway.to.size());
-  for (u64 unit = 0; unit < pathway.pairs.unitCount(); ++unit) {
-    pathway.pairs.forEachPair(view.wiring, unit,
-                              [&](u32 pre, u32 post) { permitted[post - pathway.to.begin].push_back(pre); });
-  }
+  const WiringTables tables = plan.view().wiring;
+  forEachUnit(plan, pathway.pairs, plan.owned, [&](u64 unit) {
+    pathway.pairs.forEachPair(tables, unit, [&](u32 pre, u32 post) {
+      if (plan.owned.contains(post)) permitted[post - pathway.to.begin].push_back(pre);
+    });
+  });
   for (auto& sources : permitted) std::ranges::sort(sources);
   return permitted;
 }
+
+bool anyNeuron(u32 /*neuron*/) { return true; }
 
 class ReferenceTrial final : public Trial {
  public:
@@ -54,7 +59,7 @@ class ReferenceTrial final : public Trial {
         synapticEvents_(state.synapticEvents),
         neurons_(state.neurons),
         plastic_(plan, state.plastic),
-        spikes_(plan.history + 1, state, {0, plan.neuronCount}, budget) {
+        spikes_(plan.history + static_cast<u32>(plan.stepsApart()), state, anyNeuron, budget) {
     for (std::size_t i = 0; i < plan.pathways.size(); ++i) {
       Pathway& pathway = pathways_.emplace_back(plan.pathways[i], wiring.permitted[i], budget);
       for (const Connection& connection : state.dynamic[i]) pathway.set(connection);
@@ -78,6 +83,10 @@ class ReferenceTrial final : public Trial {
       }
       record(batch, output);
     }
+  }
+
+  void hear(Step first, std::span<const SpikeEvent> spikes) override {
+    spikes_.putAll(first, step_, spikes, anyNeuron);
   }
 
   Step step() const override { return step_; }
@@ -152,7 +161,7 @@ class ReferenceTrial final : public Trial {
 
   std::optional<Failure> fire() {
     std::vector<u32> fired;
-    for (u32 neuron = 0; neuron < plan_.neuronCount; ++neuron) {
+    for (u32 neuron = plan_.owned.begin; neuron < plan_.owned.end; ++neuron) {
       const Outcome outcome = update(neuron);
       if (outcome == Outcome::kBroken) return Failure{step_, Failure::Kind::kNotANumber, neuron};
       if (outcome == Outcome::kFired) fired.push_back(neuron);
@@ -181,13 +190,10 @@ class ReferenceTrial final : public Trial {
 class ReferenceCircuit final : public Circuit {
  public:
   ReferenceCircuit(const Plan& plan, MemoryBudget& budget) : plan_(plan), budget_(budget), wiring_(own_) {
-    // Growing vectors hold half as much again, on average.
-    const double bytes = 1.5 * (plan.expectedConnections * sizeof(Connection) + plan.expectedPairs * sizeof(u32));
-    budget.require(bytes);
-    lease_ = Lease(budget, static_cast<u64>(bytes));
+    lease_ = Lease(budget, static_cast<u64>(needsOf(plan).connections));
     wireProjections(plan, own_);
     for (const PathwayPlan& pathway : plan.pathways) {
-      own_.permitted.push_back(permittedSources(plan.view(), pathway));
+      own_.permitted.push_back(permittedSources(plan, pathway));
     }
   }
 
@@ -213,6 +219,11 @@ class ReferenceCircuit final : public Circuit {
 };
 
 }  // namespace
+
+// Growing vectors hold half as much again, on average.
+MemoryNeeds needsOf(const Plan& plan) {
+  return {1.5 * plan.ownedShare() * (plan.expectedConnections * sizeof(Connection) + plan.expectedPairs * sizeof(u32))};
+}
 
 std::unique_ptr<Circuit> build(const Plan& plan, MemoryBudget& budget) {
   return std::make_unique<ReferenceCircuit>(plan, budget);

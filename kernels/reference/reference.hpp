@@ -5,6 +5,7 @@
 
 namespace ranvier::kernels::reference {
 
+MemoryNeeds needsOf(const Plan& plan);
 std::unique_ptr<Circuit> build(const Plan& plan, MemoryBudget& budget);
 
 }  // namespace ranvier::kernels::reference

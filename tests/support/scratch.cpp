@@ -32,6 +32,19 @@ std::string Scratch::read(const std::string& name) const {
   return text.str();
 }
 
+std::map<std::string, std::string> Scratch::results(const std::string& folder) const {
+  std::map<std::string, std::string> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(path(folder))) {
+    const std::string name = entry.path().lexically_relative(path(folder));
+    if (entry.is_regular_file() && name != "summary.json" && name != "checkpoint.bin") files[name] = read(entry.path());
+  }
+  return files;
+}
+
+void Scratch::copyStoredFiles() const {
+  std::filesystem::copy(RANVIER_STORED_FILES, folder_, std::filesystem::copy_options::recursive);
+}
+
 CommandResult Scratch::ranvier(const std::string& arguments, const std::string& before) const {
   const std::string line =
       fmt::format("cd '{}' && {} '{}' {} >.out 2>.err", folder_.string(), before, RANVIER_COMMAND, arguments);

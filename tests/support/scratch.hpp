@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 
 namespace ranvier::test {
@@ -23,6 +24,12 @@ class Scratch {
   bool has(const std::string& name) const { return std::filesystem::exists(path(name)); }
   std::filesystem::path write(const std::string& name, const std::string& text) const;
   std::string read(const std::string& name) const;
+
+  // All files in a folder but those that may differ between equal runs, by name.
+  std::map<std::string, std::string> results(const std::string& folder) const;
+
+  // Copies tests/formats here.
+  void copyStoredFiles() const;
 
   // `before` is shell text that stands in front of the command.
   CommandResult ranvier(const std::string& arguments, const std::string& before = "") const;

@@ -84,10 +84,10 @@ void writeEnergies(const std::filesystem::path& path, const Classifier& classifi
 }  // namespace
 
 Report trainToFolder(const DataFile& file, const Settings& settings, const FolderOptions& options) {
-  Results results(options, "train", {"model.json", "candidates.csv"}, {file.path});
+  Results results(options, "train", {"model.json", "candidates.csv"}, {file.path}, Results::Work::kTraining);
   const Data data = readData(file);
   const std::filesystem::path modelPath = results.draft("model.json");  // a bad folder shows before the training
-  const auto [classifier, chosen, candidates] = train(data, settings, results.options());
+  const auto [classifier, chosen, candidates] = train(data, settings, results.forTraining());
   writeClassifier(classifier, modelPath);
   results.describe(data);
   results.say(
@@ -105,10 +105,10 @@ Report trainToFolder(const DataFile& file, const Settings& settings, const Folde
 }
 
 Report validateToFolder(const DataFile& file, const Settings& settings, u32 folds, const FolderOptions& options) {
-  Results results(options, "validate", {"predictions.csv"}, {file.path});
+  Results results(options, "validate", {"predictions.csv"}, {file.path}, Results::Work::kTraining);
   const Data data = readData(file);
   const std::filesystem::path path = results.draft("predictions.csv");
-  const Validation validation = crossValidate(data, std::array{settings}, folds, results.options())[0];
+  const Validation validation = crossValidate(data, std::array{settings}, folds, results.forTraining())[0];
   const std::vector<u32> foldOf = stratifiedFolds(data.labels, folds);
   writePredictions(path, data.classes, validation.prediction, foldOf);
   results.describe(data);

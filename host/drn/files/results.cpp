@@ -8,11 +8,17 @@
 namespace ranvier::drn {
 
 Results::Results(const FolderOptions& options, const std::string& label, std::vector<std::string> names,
-                 const std::vector<std::filesystem::path>& inputs)
-    : folder_(options.output, "drn-" + label, std::move(names), inputs),
+                 const std::vector<std::filesystem::path>& inputs, Work work)
+    : folder_(outputFor(options.output, options.options.hardware), "drn-" + label, std::move(names), inputs,
+              work == Work::kTraining ? std::optional(options.options.checkpoint) : std::nullopt),
       usersUsage_(options.options.usage),
       options_{options.options.hardware, options.options.progress, &usage_} {
   chooseDevice(options_.hardware, {});  // refuses a missing device before a large table is read
+}
+
+const Options& Results::forTraining() {
+  options_.checkpoint = folder_.checkpoints();
+  return options_;
 }
 
 void Results::describe(const Data& data) {
@@ -41,6 +47,7 @@ Report Results::finish(std::uint64_t seed) {
   say("time", fmt::format("{:.3f} s{}", usage_.seconds, usage_.fits > 0 ? " for " + counted(usage_.fits, "fit") : ""));
   details_["device_description"] = usage_.description;
   if (usage_.fits > 0) details_["fits"] = usage_.fits;
+  if (isResumable(options_.checkpoint)) folder_.keepForResuming();
   report_.folder = folder_.finish(usage_.device, seed, usage_.seconds, details_);
   return report_;
 }

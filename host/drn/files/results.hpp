@@ -12,11 +12,14 @@ namespace ranvier::drn {
 // Collects the report and summary.json side by side.
 class Results {
  public:
+  enum class Work : std::uint8_t { kBrief, kTraining };
+
   Results(const FolderOptions& options, const std::string& label, std::vector<std::string> names,
-          const std::vector<std::filesystem::path>& inputs);
+          const std::vector<std::filesystem::path>& inputs, Work work = Work::kBrief);
 
   // The user's options, set to report to this.
   const Options& options() const { return options_; }
+  const Options& forTraining();  // with the folder's checkpoint
   Usage& usage() { return usage_; }
 
   std::filesystem::path draft(const std::string& name) { return folder_.draft(name); }

@@ -77,7 +77,7 @@ void report(Results& results, const std::string& name, const Grid& grid, u32 run
 }  // namespace
 
 Report sweepToFolder(const DataFile& file, Sweep sweep, const FolderOptions& options) {
-  Results results(options, "sweep", {"sweep.csv", "sweep.svg"}, {file.path});
+  Results results(options, "sweep", {"sweep.csv", "sweep.svg"}, {file.path}, Results::Work::kTraining);
   settle(sweep.maxDelays, {0.5, 1, 2, 4, 8, 12, 24}, sweep.settings.width);
   settle(sweep.links, {1, 2, 4, 8}, 1U);
   const Data data = readData(file);
@@ -87,7 +87,7 @@ Report sweepToFolder(const DataFile& file, Sweep sweep, const FolderOptions& opt
     for (const double maxDelay : sweep.maxDelays) addRuns(sweep, maxDelay, links, settings);
     plot.series.push_back({counted(links, "link")});
   }
-  const std::vector<Validation> validations = crossValidate(data, settings, sweep.folds, results.options());
+  const std::vector<Validation> validations = crossValidate(data, settings, sweep.folds, results.forTraining());
   const auto accuracy = [&](u64 line, u64 point, u32 run) {
     return validations[(line * sweep.maxDelays.size() + point) * sweep.runs + run].accuracy;
   };
@@ -98,7 +98,7 @@ Report sweepToFolder(const DataFile& file, Sweep sweep, const FolderOptions& opt
 }
 
 Report jitterToFolder(const DataFile& file, Sweep sweep, const FolderOptions& options) {
-  Results results(options, "jitter", {"jitter.csv", "jitter.svg"}, {file.path});
+  Results results(options, "jitter", {"jitter.csv", "jitter.svg"}, {file.path}, Results::Work::kTraining);
   settle(sweep.maxDelays, {1, 2, 4, 12, 24}, sweep.settings.width);
   settle(sweep.jitters, {0, 0.02, 0.05, 0.1, 0.2, 0.5, 1}, sweep.settings.width);
   const Data data = readData(file);
@@ -110,7 +110,7 @@ Report jitterToFolder(const DataFile& file, Sweep sweep, const FolderOptions& op
     plot.series.push_back({fmt::format("delays ≤ {:g}", maxDelay)});
   }
   const std::vector<std::vector<double>> accuracies =
-      accuracyWithJitter(data, settings, sweep.jitters, sweep.folds, results.options());
+      accuracyWithJitter(data, settings, sweep.jitters, sweep.folds, results.forTraining());
   const auto accuracy = [&](u64 line, u64 point, u32 run) { return accuracies[line * sweep.runs + run][point]; };
   results.describe(data);
   report(results, "jitter", {"max_delay", "jitter", sweep.maxDelays, sweep.jitters, accuracy}, sweep.runs, plot);

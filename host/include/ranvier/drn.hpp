@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "ranvier/checkpoint.hpp"
 #include "ranvier/simulation.hpp"
 
 namespace ranvier::drn {
@@ -102,7 +103,7 @@ struct Usage {
 
 class Interrupted : public Error {
  public:
-  Interrupted() : Error("the training was interrupted") {}
+  explicit Interrupted(const std::string& more = "") : Error("the training was interrupted" + more) {}
 };
 
 struct Options {
@@ -111,6 +112,7 @@ struct Options {
   // throws Interrupted.
   std::function<bool(double)> progress{};
   Usage* usage = nullptr;  // is filled in
+  CheckpointOptions checkpoint{};
 };
 
 // Settings that were tried, with their results on the inner folds.

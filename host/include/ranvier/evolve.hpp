@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 
+#include "ranvier/checkpoint.hpp"
 #include "ranvier/recogniser.hpp"
 
 namespace ranvier {
@@ -33,6 +34,7 @@ struct EvolveOptions {
   SimulationOptions simulation{};
   // Called often, by one thread at a time. Returning false ends every run with its best so far.
   std::function<bool(const EvolveProgress&)> progress{};
+  CheckpointOptions checkpoint{};
 };
 
 struct Generation {

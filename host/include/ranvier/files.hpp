@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "ranvier/checkpoint.hpp"
 #include "ranvier/import.hpp"
 #include "ranvier/output.hpp"
 #include "ranvier/simulation.hpp"
@@ -39,6 +40,7 @@ struct RunOptions {
   OutputOptions output{};
   // Called with the share that is done: once when built, and then often. Returning false then interrupts the run.
   std::function<bool(double)> progress{};
+  CheckpointOptions checkpoint{};
 };
 
 struct CellRate {
@@ -48,6 +50,7 @@ struct CellRate {
   double sd;    // between trials
 };
 
+// With several ranks, only the first one's is whole.
 struct RunReport {
   std::filesystem::path folder;
   std::string device;
@@ -60,6 +63,8 @@ struct RunReport {
   std::vector<std::string> populations{};
   ExperimentCells cells{};
   std::vector<CellRate> mostActive{};  // of the cells that were not stimulated
+  double resumedFrom = 0;              // ms, in all trials together
+  bool resumable = false;              // it ended early, and the folder has a checkpoint
 };
 
 // Runs a network's trials for its duration, and writes what they record to a folder as they go.

@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
@@ -12,6 +13,7 @@
 
 #include "ranvier/error.hpp"
 #include "ranvier/network.hpp"
+#include "ranvier/ranks.hpp"
 
 namespace ranvier {
 
@@ -22,7 +24,8 @@ struct SimulationOptions {
   Device device = Device::kAuto;
   std::uint32_t threads = 0;  // 0: as many as help
   Simd simd = Simd::kAuto;
-  std::uint64_t memoryLimit = 0;  // bytes; 0: 80% of what is available
+  std::uint64_t memoryLimit = 0;   // bytes, for each rank; 0: 80% of what is available
+  std::shared_ptr<Ranks> ranks{};  // null: this process alone
 };
 
 // Populations count in the order of Network::populations, and neurons within their population.
@@ -91,7 +94,21 @@ struct Statistics {
   double runSeconds = 0;
   std::vector<double> rates;  // Hz, for each population
   std::uint64_t builds = 0;   // how many times connections were built for it: 0 if it took them over
+  std::vector<std::uint64_t> connectionsByRank{};
 };
+
+// In bytes, for the rank that needs most. Dynamic connections that are yet to be learnt come on top.
+struct MemoryEstimate {
+  double connections = 0;
+  double state = 0;  // of the neurons and plastic synapses, and input on its way
+  double limit = 0;
+  std::string device;
+
+  double total() const { return connections + state; }
+};
+
+// Checks the network, and builds no connection. Throws InputError, or MemoryError if not even the neurons fit.
+MemoryEstimate estimateMemory(const Network& network, const SimulationOptions& options = {});
 
 class Simulation {
  public:
@@ -115,9 +132,28 @@ class Simulation {
   // Calls `proceed` after each stretch of steps, and stops early if it returns false.
   void run(double duration, const std::function<bool()>& proceed);
 
+  // Asks `condition` after each `every` ms, or after each step, and returns whether it held within the duration.
+  bool runUntil(double duration, const std::function<bool()>& condition, double every = 0);
+
   // Both act from the next step. A current stays until it is set again, and adds to those of the stimuli.
   void fire(std::string_view population, const Neuron& neuron);
   void setCurrent(std::string_view population, const Neuron& neuron, double current);
+
+  // While learning is off, pathways and STDP change nothing. Traces and short-term plasticity go on.
+  void setLearning(bool on);
+  bool learning() const;
+
+  // For a projection with STDP, in the order of `weights`. Each lies between 0 and its max_weight.
+  void setWeights(std::size_t projection, std::span<const float> weights);
+
+  // Replaces all connections of a pathway. Each is one that the pathway could have learnt, or was given at the start.
+  void setConnections(std::size_t pathway, std::span<const DynamicConnection> connections);
+
+  // A checkpoint holds all that a run depends on, and what waits to be taken. It replaces the file atomically.
+  void save(const std::filesystem::path& file) const;
+  // Takes the state of a checkpoint of the same network, from any device and any number of ranks. If the file is
+  // damaged or of another network, it throws InputError and changes nothing.
+  void restore(const std::filesystem::path& file);
 
   // The time of the next step.
   double time() const;
@@ -148,8 +184,10 @@ class Simulation {
   Device device() const;
   std::string deviceDescription() const;
 
- private:
   class Implementation;
+
+ private:
+  friend Implementation;
   explicit Simulation(std::unique_ptr<Implementation> implementation);
 
   std::unique_ptr<Implementation> implementation_;

@@ -62,25 +62,17 @@ __global__ void __launch_bounds__(kMostThreads, 1)
   }
 }
 
-u32 attribute(cudaDeviceAttr which) {
-  int device = 0;
-  int value = 0;
-  check(cudaGetDevice(&device));
-  check(cudaDeviceGetAttribute(&value, which, device));
-  return static_cast<u32>(value);
-}
-
 // Shapes a grid that the device holds all at once, and gives each block room for the largest task.
 template <class Kernel>
 class Launcher {
  public:
   Launcher(MemoryBudget& budget, const ArraySizes& bytes, u32 tasks, Kernel allShared, Kernel partlyShared)
-      : workspace_(bytes, attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - kStaticBytes),
+      : workspace_(bytes, gpu::deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - kStaticBytes),
         kernel_(workspace_.globalBytes == 0 ? allShared : partlyShared) {
     check(cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(workspace_.sharedBytes)));
     // Several small blocks hide each other's barriers, if there are tasks for them.
-    const u32 processors = attribute(cudaDevAttrMultiProcessorCount);
+    const u32 processors = gpu::deviceAttribute(cudaDevAttrMultiProcessorCount);
     const u32 together = std::min(divideRoundingUp(tasks, processors), residentBlocks(kLeastThreads));
     threads_ = std::max(kMostThreads / together / kGroup * kGroup, kLeastThreads);
     blocks_ = std::min(tasks, processors * residentBlocks(threads_));
@@ -127,7 +119,7 @@ u32 stepsInLaunch(std::span<const Fit> fits) {
     longest = std::max(longest, stepCost(fit));
   }
   return static_cast<u32>(
-      std::max(kCostInLaunch / std::max(total / attribute(cudaDevAttrMultiProcessorCount), longest), 1.0));
+      std::max(kCostInLaunch / std::max(total / gpu::deviceAttribute(cudaDevAttrMultiProcessorCount), longest), 1.0));
 }
 
 class Gpu : public Backend {
@@ -139,6 +131,7 @@ class Gpu : public Backend {
         samples_{values_.data(), labels_.data(), samples.rows, samples.features} {}
 
   void train(std::span<Fit> fits, u32 until, Watch& watch) override {
+    check(cudaSetDevice(device_));  // which each thread has to choose for itself
     ArraySizes bytes{};
     u32 reached = until;
     u32 last = 0;
@@ -174,6 +167,7 @@ class Gpu : public Backend {
   }
 
  private:
+  int device_ = gpu::currentDevice();
   MemoryBudget& budget_;
   DeviceArray<double> values_;
   DeviceArray<u32> labels_;

@@ -80,6 +80,14 @@ class GpuBreeder final : public Breeder {
     if (!round.empty()) carryOutRound(std::move(round), rows);
   }
 
+  void save(u32 slot, std::span<Row> rows) const override {
+    download(rows.data(), lasting_.data() + slot * capacity_.rowsInSlot, rows.size());
+  }
+
+  void restore(u32 slot, std::span<const Row> rows) override {
+    upload(lasting_.data() + slot * capacity_.rowsInSlot, rows.data(), rows.size());
+  }
+
  private:
   void carryOutRound(std::vector<Job*> jobs, u64 rows) {
     std::ranges::sort(jobs, {}, [](const Job* job) { return kindOf(job->order); });

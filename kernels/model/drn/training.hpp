@@ -6,10 +6,9 @@
 
 namespace ranvier::kernels::drn {
 
-inline constexpr Purpose kPurpose{12};
 enum class Draw : u8 { kStart, kOrder, kStep, kJitter, kFolds, kBitSearch, kBitTarget };
 
-RANVIER_HD inline RandomKey keyFor(u64 seed, Draw draw) { return {seed, kPurpose, static_cast<u32>(draw)}; }
+RANVIER_HD inline RandomKey keyFor(u64 seed, Draw draw) { return {seed, Purpose::kDrn, static_cast<u32>(draw)}; }
 
 // Spreads one Philox word over many indices, at a tenth of the cost, with the finaliser of MurmurHash3.
 RANVIER_HD inline u32 scatter(u32 word, u32 index) {

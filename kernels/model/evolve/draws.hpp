@@ -7,8 +7,6 @@
 
 namespace ranvier::kernels::evolve {
 
-inline constexpr auto kRecogniserPurpose = Purpose{9};
-
 // The quantiles of the normal distribution in a random order, and then the first kPack again.
 inline constexpr u32 kNormalBits = 12;
 using NormalTable = std::array<float, (1U << kNormalBits) + kPack>;
@@ -16,7 +14,7 @@ using NormalTable = std::array<float, (1U << kNormalBits) + kPack>;
 inline const NormalTable& normalTable() {
   static const NormalTable table = [] {
     constexpr u32 kCount = 1U << kNormalBits;
-    RandomStream stream({.purpose = kRecogniserPurpose}, 0, 1);
+    RandomStream stream({.purpose = Purpose::kRecogniser}, 0, 1);
     const RandomPermutation order(stream, kCount);
     NormalTable values;
     for (u32 i = 0; i < values.size(); ++i) {
