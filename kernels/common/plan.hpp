@@ -180,7 +180,7 @@ struct PlanView {
       }
       if (needsWeight) projection.weight.draw(weights, drawnWeights.data(), count);
       for (u32 i = 0; i < count; ++i) {
-        Connection connection{pres[i], posts[i], std::max(static_cast<u32>(steps[i]), 1U)};
+        Connection connection{pres[i], posts[i], static_cast<u32>(std::max(steps[i], 1.0))};
         if (needsWeight) {
           if (!targets.contains(posts[i])) {
             targets = populationOf(posts[i]).neurons;

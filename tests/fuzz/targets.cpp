@@ -86,7 +86,7 @@ std::vector<std::string> importSeeds(const Scratch& /*stored*/) {
           joined({"0f", ",a,b\na,0,1\nb,2,0\n"}),
           joined({"1f", "%%MatrixMarket matrix coordinate real symmetric\n% c\n3 3 2\n2 1 1.5\n3 2 -1\n"}),
           joined({"1f", "%%MatrixMarket matrix array integer general\n2 2\n0\n1\n2\n0\n"}),
-          joined({"2f", "0 1 0\n2 0 0\n0 3 0\n"}),
+          joined({"2f", "0 1 0 0\n2 0 0 1\n0 3 0 0\n1 0 0 0\n"}),
           joined({"5f", "a b {'weight': 2, 'delay': 1.5}\nb c {'weight': 1, 'delay': 2}\n"})};
 }
 

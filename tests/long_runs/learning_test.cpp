@@ -42,17 +42,17 @@ TEST_P(LastingSearches, AnEvolutionGoesOnAlike) {
 TEST_P(LastingSearches, ATrainingGoesOnAlike) {
   const Scratch scratch;
   drn::test::Random random(1);
-  drn::Data data = drn::test::clouds(random, 20, 2, 2);
+  drn::Data data = drn::test::clouds(random, 30, 2, 2);
   const drn::Settings settings{
       .neurons = 1, .links = 1, .spread = 3, .dropout = 0, .steps = onInterpreter() ? 3 : 300, .members = 3};
   const drn::Trained wanted = drn::train(data, settings, {{Device::kCpu}});
   ASSERT_GT(wanted.candidates.size(), 1);
   for (std::uint32_t leg = 0; leg < 4; ++leg) {
     onRanks(1 + (leg + 1) % 3, [&](const std::shared_ptr<Ranks>& ranks) {
-      const drn::Options options{{.device = leg % 2 == 0 ? GetParam() : Device::kCpu, .threads = 1, .ranks = ranks},
-                                 [&](double share) { return leg == 3 || share < 0.4 * leg; },
-                                 nullptr,
-                                 {1e-4, true, scratch.path("state")}};
+      drn::Options options;
+      options.hardware = {.device = leg % 2 == 0 ? GetParam() : Device::kCpu, .threads = 1, .ranks = ranks};
+      options.progress = [&](double share) { return leg == 3 || share < 0.4 * leg; };
+      options.checkpoint = {1e-4, true, scratch.path("state")};
       try {
         EXPECT_TRUE(drn::train(data, settings, options).classifier == wanted.classifier);
         EXPECT_GT(leg, 0);

@@ -146,7 +146,7 @@ stimuli = [{ to = "p", rate = 40 }]
 record.connections = false)");
   run("--out wanted");
   const CommandResult starved =
-      ranvier("run model.toml --threads 1 --checkpoint-every 5 --memory-limit 0.002 --out out");
+      ranvier("run model.toml --threads 1 --checkpoint-every 5 --memory-limit 0.001 --out out");
   EXPECT_THAT(starved.err, AllOf(HasSubstr("more memory"), HasSubstr("--out out --resume")));
   run("--resume --out out");
   EXPECT_GT(summary("out")["resumed_from_ms"], 0);

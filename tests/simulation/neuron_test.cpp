@@ -34,6 +34,35 @@ void expectCourse(Simulation simulation, const std::vector<double>& values, cons
   EXPECT_THAT(recorded, Pointwise(DoubleNear(1e-5), values));
 }
 
+TEST_P(Neurons, GifAdaptsByItsThresholdAndItsCurrents) {
+  std::vector<double> thresholds;
+  std::vector<double> spikes;
+  double v = -70;
+  double theta = -50;
+  double fast = 0;
+  double slow = 0;
+  const auto relaxed = [](double value, double goal, double tau) { return goal + (value - goal) * std::exp(-1 / tau); };
+  for (int step = 0; step < kSteps; ++step) {
+    if (step > 0) {
+      theta = relaxed(theta, -50 + 100 * 0.005 * (v + 70), 100);
+      v = relaxed(v, -70 + (fast + slow + 100) * 20 / 250, 20);
+      fast = relaxed(fast, 0, 5);
+      slow = relaxed(slow, 0, 50);
+    }
+    v += (step % 3 == 0 ? 6 : 0) - (step % 7 == 0 ? 2 : 0);
+    if (v >= theta) {
+      v = -70;
+      fast = 500;
+      slow -= 60;
+      spikes.push_back(step);
+    }
+    thresholds.push_back(theta);
+  }
+  const Population cell{
+      "cell", 1, "gif", "", {{"a", 0.005}, {"fast_jump", 500}, {"slow_jump", -60}, {"i_offset", 100}}};
+  expectCourse(start(driven(cell, 6, -2, "theta")), thresholds, spikes);
+}
+
 TEST_P(Neurons, AdexFollowsItsStableStep) {
   std::vector<double> adaptation;
   std::vector<double> spikes;
