@@ -13,7 +13,11 @@ else()
 endif()
 target_sources(ranvier_kernels PRIVATE ${sources})
 
-# Instrumented, this takes minutes to compile. avx2.cpp beside it checks the same code.
-if(RANVIER_SANITIZE)
-  set_source_files_properties(cpu/evolve/avx512.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+# Clang cannot switch instruction sets within these files, so its builds, which are for checking, need AVX2 throughout
+# and use it for evolution in place of AVX-512.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set_source_files_properties(cpu/evolve/avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mfma")
+  set_source_files_properties(cpu/evolve/avx512.cpp PROPERTIES HEADER_FILE_ONLY ON)
+  set_source_files_properties(cpu/evolve/passes.cpp PROPERTIES COMPILE_DEFINITIONS carryOutWithAvx512=carryOutWithAvx2)
+  target_compile_options(ranvier_kernels PRIVATE -Wno-pass-failed)
 endif()

@@ -1,4 +1,4 @@
-// What every neuron model has in common. docs/architecture.md says how to add one.
+// What every neuron model has in common. docs/neuron-model.md says how to add one.
 #pragma once
 
 #include <array>

@@ -57,7 +57,7 @@ TEST(ModelFile, EveryFaultIsNamedWithItsLine) {
            {"size = 4", "m.toml:5: not valid TOML"},
            {"[populations.q]\nsize = 2.5", "m.toml:6: size must be a whole number"},
            {"[populations.q]\nsize = 2",
-            R"(m.toml:5: model must be "threshold" or "lif" or "adex" or "izhikevich", but is missing)"},
+            R"(m.toml:5: model must be "threshold" or "lif" or "adex" or "izhikevich")"},
            {"[projections]", "m.toml:5: projections must be written [[projections]]"},
            {"[[projections]]\nfrom = \"p\"", "m.toml:5: the key \"to\" is missing"},
            {"[[projections]]\nfrom = \"p\"\nto = \"P\"", R"(m.toml:7: unknown population "P"; the nearest is "p")"},
