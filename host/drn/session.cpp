@@ -9,6 +9,7 @@
 
 #include "cpu/drn/backend.hpp"
 #include "simulation/machine.hpp"
+#include "simulation/sort_stably.hpp"
 
 namespace ranvier::drn {
 namespace {
@@ -151,7 +152,7 @@ std::vector<Model> Session::fit(std::span<const FitPlan> plans) {
     fits.push_back(fit.view());
   }
   // With the longest first, all workers finish at about the same time.
-  std::ranges::stable_sort(fits, std::greater(), [](const Fit& fit) { return stepCost(fit) * fit.recipe.steps; });
+  sortStably(fits, [](const Fit& fit) { return -stepCost(fit) * fit.recipe.steps; });
   if (!fits.empty()) train(fits);
   fits_ += fits.size();
   std::vector<Model> models(packed.size());

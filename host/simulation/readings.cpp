@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "simulation/implementation.hpp"
+#include "simulation/sort_stably.hpp"
 
 namespace ranvier {
 namespace {
@@ -129,7 +130,7 @@ void Simulation::weights(std::size_t projection,
       if (own != nullptr) appendSynapses(self, *own, from.overlap({first, first + width}), weights, piece);
       if (sharers.count() > 1) {
         piece = sharers.joined<PlasticSynapse>(piece);
-        std::ranges::stable_sort(piece, {}, [](const PlasticSynapse& s) { return std::tuple(s.from, s.pre, s.delay); });
+        sortStably(piece, [](const PlasticSynapse& s) { return std::tuple(s.from, s.pre, s.delay); });
       }
       if (!piece.empty()) visit(piece);
     }

@@ -1,5 +1,7 @@
 #include "simulation/shared_trial.hpp"
 
+#include "simulation/sort_stably.hpp"
+
 namespace ranvier {
 
 using namespace kernels;
@@ -66,7 +68,7 @@ void SharedTrial::forEachDynamic(u32 pathway, u64 pieceSize,
     std::vector<Connection> piece = engine_.trial->dynamic(pathway, sources.overlap({first, first + width}));
     if (sharers_.count() > 1) {
       piece = sharers_.joined<Connection>(piece);
-      std::ranges::stable_sort(piece, {}, &Connection::pre);
+      sortStably(piece, [](const Connection& c) { return c.pre; });
     }
     visit(piece);
   }

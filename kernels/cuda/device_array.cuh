@@ -35,6 +35,13 @@ inline u32 deviceAttribute(cudaDeviceAttr attribute) {
   return static_cast<u32>(value);
 }
 
+// All that the device has, and not what one launch needs: the setting is shared by all threads of the process.
+template <class Kernel>
+void allowSharedMemory(Kernel kernel, u32 staticBytes) {
+  const u32 bytes = deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - staticBytes;
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)));
+}
+
 template <class T>
 void upload(T* to, const T* from, u64 count) {
   if (count > 0) check(cudaMemcpy(to, from, count * sizeof(T), cudaMemcpyHostToDevice));

@@ -181,7 +181,7 @@ void runSteps(const Plan& plan, const Wiring& wiring, const TrialView& trial, co
   const bool shared = geometry.sharedRing;
   const bool learning = plan.learns();
   auto* const kernel = plan.wideSums ? chooseKernel<i64>(shared, learning) : chooseKernel<i32>(shared, learning);
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(sharedBytes)));
+  allowSharedMemory(kernel, 0);
 
   cudaLaunchAttribute cooperative{};
   cooperative.id = cudaLaunchAttributeCooperative;

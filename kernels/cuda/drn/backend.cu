@@ -69,8 +69,7 @@ class Launcher {
   Launcher(MemoryBudget& budget, const ArraySizes& bytes, u32 tasks, Kernel allShared, Kernel partlyShared)
       : workspace_(bytes, gpu::deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - kStaticBytes),
         kernel_(workspace_.globalBytes == 0 ? allShared : partlyShared) {
-    check(cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(workspace_.sharedBytes)));
+    gpu::allowSharedMemory(kernel_, kStaticBytes);
     // Several small blocks hide each other's barriers, if there are tasks for them.
     const u32 processors = gpu::deviceAttribute(cudaDevAttrMultiProcessorCount);
     const u32 together = std::min(divideRoundingUp(tasks, processors), residentBlocks(kLeastThreads));
