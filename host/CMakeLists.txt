@@ -9,7 +9,7 @@ endif()
 add_library(ranvier STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/workload_texts.cpp)
 add_library(ranvier::ranvier ALIAS ranvier)
 target_compile_features(ranvier PUBLIC cxx_std_20)
-target_include_directories(ranvier PUBLIC include PRIVATE .)
+target_include_directories(ranvier PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)
 target_link_libraries(ranvier PRIVATE
   ranvier_kernels fmt::fmt tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json FastFloat::fast_float
   ZLIB::ZLIB LibArchive::LibArchive)
@@ -29,7 +29,11 @@ if(RANVIER_HAS_HDF5)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(ranvier_command ${sources})
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(ranvier_cli STATIC ${sources})
+target_include_directories(ranvier_cli PUBLIC .)
+target_link_libraries(ranvier_cli PRIVATE ranvier fmt::fmt CLI11::CLI11)
+
+add_executable(ranvier_command cli/main.cpp)
 set_target_properties(ranvier_command PROPERTIES OUTPUT_NAME ranvier)
-target_include_directories(ranvier_command PRIVATE .)
-target_link_libraries(ranvier_command PRIVATE ranvier fmt::fmt CLI11::CLI11)
+target_link_libraries(ranvier_command PRIVATE ranvier_cli)

@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS common/*.cpp reference/*.cpp cpu/*.cpp)
 add_library(ranvier_kernels STATIC ${sources})
-target_include_directories(ranvier_kernels PUBLIC .)
-target_include_directories(ranvier_kernels SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
+target_include_directories(ranvier_kernels PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/.>)
+target_include_directories(ranvier_kernels SYSTEM PUBLIC $<BUILD_INTERFACE:${RANDOM123_INCLUDE_DIR}>)
 target_link_libraries(ranvier_kernels PRIVATE OpenMP::OpenMP_CXX)
 
 if(RANVIER_HAS_CUDA)

@@ -51,7 +51,8 @@ void refuseOtherFormats(std::string_view top, const std::string& file) {
   const bool binary = top.find('\0') != std::string_view::npos;
   const auto convert = [&](std::string_view format, std::string_view module) {
     refuse(
-        fmt::format("is {0}, which the command does not read. With pyarrow, this makes a CSV file of it: python3 -c "
+        fmt::format("is {0}, which only the Python package and its command read. With pyarrow, this makes a CSV file "
+                    "of it: python3 -c "
                     "\"import sys, pyarrow.csv as c, pyarrow.{1} as p; c.write_csv(p.read_table(sys.argv[1]), "
                     "sys.argv[2])\" {2:?} {3:?}",
                     format, module, file, fs::path(file).replace_extension(".csv").string()));

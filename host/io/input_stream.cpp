@@ -59,6 +59,12 @@ class Utf8Locale {
   locale_t earlier_;
 };
 
+ColumnarReader columnarReader = nullptr;
+
+bool isColumnar(std::string_view top) {
+  return (top.starts_with("PAR1") || top.starts_with("ARROW1")) && top.find('\0') != std::string_view::npos;
+}
+
 class MemberWalk {
  public:
   explicit MemberWalk(const std::filesystem::path& file) : file_(file.string()) {
@@ -98,6 +104,8 @@ class MemberWalk {
 };
 
 }  // namespace
+
+void setColumnarReader(ColumnarReader reader) { columnarReader = reader; }
 
 std::vector<std::string> membersOf(const std::filesystem::path& archive) {
   std::vector<std::string> names;
@@ -201,12 +209,20 @@ class InputStream::Unpacker {
 };
 
 InputStream::InputStream(Source source)
-    : source_(std::move(source)), unpacker_(std::make_unique<Unpacker>(source_)), first_(unpacker_->read()) {}
+    : source_(std::move(source)), unpacker_(std::make_unique<Unpacker>(source_)), first_(unpacker_->read()) {
+  if (columnarReader == nullptr || !source_.member.empty() || !isColumnar(first_)) return;
+  converted_ = columnarReader(source_.file);
+  first_ = converted_();
+}
 
 InputStream::InputStream(InputStream&&) noexcept = default;
 InputStream& InputStream::operator=(InputStream&&) noexcept = default;
 InputStream::~InputStream() = default;
 
-std::string_view InputStream::read() { return std::exchange(started_, true) ? unpacker_->read() : first_; }
+std::string_view InputStream::read() {
+  if (!std::exchange(started_, true)) return first_;
+  if (!converted_) return unpacker_->read();
+  return piece_ = converted_();
+}
 
 }  // namespace ranvier

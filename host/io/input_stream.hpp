@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -22,6 +23,13 @@ struct Source {
 
 // The files in a zip or tar archive.
 std::vector<std::string> membersOf(const std::filesystem::path& archive);
+
+// Gives a Parquet or Feather file as CSV: a piece in each call, and an empty one at the end.
+using TextPieces = std::function<std::string()>;
+using ColumnarReader = TextPieces (*)(const std::filesystem::path&);
+
+// From then on such files read like any other table. The Python package sets one, before anything is read.
+void setColumnarReader(ColumnarReader reader);
 
 // Throws InputError if the source is missing, damaged, cut short, or unpacks to too much.
 class InputStream {
@@ -45,6 +53,8 @@ class InputStream {
   Source source_;
   std::unique_ptr<Unpacker> unpacker_;
   std::string first_;
+  TextPieces converted_;
+  std::string piece_;  // of those
   bool started_ = false;
 };
 

@@ -18,6 +18,7 @@ class NeuronColumn {
  public:
   NeuronColumn(Table& table, std::string_view heading, std::string_view populationHeading, const NeuronScope& scope)
       : table_(table),
+        scope_(scope),
         directory_(scope.directory),
         populations_(scope.populations),
         column_(table.column(heading)),
@@ -61,29 +62,24 @@ class NeuronColumn {
 
  private:
   u32 indexInAll() {
-    std::optional<u32> found = findInAll(table_.text(column_));
-    if (!found) found = findInAll(table_.neuron(column_));
-    if (found) return *found;
-    const std::optional<kernels::u64> index = parseIndex(table_.neuron(column_));
-    const bool takesIndices = std::ranges::all_of(populations_, [&](u32 p) { return directory_.takesIndices(p); });
-    if (!takesIndices || !index || *index >= firsts_.back()) {
-      table_.fail(fmt::format("{} is none of the {} neurons of the populations", inQuotes(table_.text(column_)),
-                              firsts_.back()));
-    }
-    return static_cast<u32>(*index);
+    const std::string_view text = table_.text(column_);
+    const std::optional<u32> named = atThisRow([&] { return scope_.findName(text); });
+    if (named) return *named;
+    const std::string_view digits = table_.neuron(column_);
+    return atThisRow([&] { return scope_.index(digits); });
   }
 
-  std::optional<u32> findInAll(std::string_view name) const {
-    std::optional<u32> found;
-    for (std::size_t member = 0; member < populations_.size(); ++member) {
-      const std::optional<u32> own = directory_.findName(populations_[member], name);
-      if (own && found) table_.fail(fmt::format("two of the populations have a neuron {}", inQuotes(name)));
-      if (own) found = firsts_[member] + *own;
+  template <class Search>
+  std::invoke_result_t<Search> atThisRow(Search search) const {
+    try {
+      return search();
+    } catch (const InputError& error) {
+      table_.fail(error.what());
     }
-    return found;
   }
 
   Table& table_;
+  const NeuronScope& scope_;
   const Directory& directory_;
   const std::vector<u32>& populations_;
   std::size_t column_;
@@ -151,6 +147,35 @@ class OneTrial {
 };
 
 }  // namespace
+
+u32 NeuronScope::size() const {
+  u32 all = 0;
+  for (const u32 population : populations) all += directory.neuronsOf(population).size();
+  return all;
+}
+
+bool NeuronScope::takesIndices() const {
+  return std::ranges::all_of(populations, [&](u32 population) { return directory.takesIndices(population); });
+}
+
+std::optional<u32> NeuronScope::findName(std::string_view name) const {
+  std::optional<u32> found;
+  for (u32 first = 0; const u32 population : populations) {
+    const std::optional<u32> own = directory.findName(population, name);
+    if (own && found) throw InputError(fmt::format("two of the populations have a neuron {}", inQuotes(name)));
+    if (own) found = first + *own;
+    first += directory.neuronsOf(population).size();
+  }
+  return found;
+}
+
+u32 NeuronScope::index(std::string_view nameOrIndex) const {
+  if (const std::optional<u32> named = findName(nameOrIndex)) return *named;
+  const std::optional<kernels::u64> number = parseIndex(nameOrIndex);
+  if (number && *number < size() && takesIndices()) return static_cast<u32>(*number);
+  if (populations.size() == 1) throw InputError(directory.whyUnknown(populations[0], nameOrIndex));
+  throw InputError(fmt::format("{} is none of the {} neurons of the populations", inQuotes(nameOrIndex), size()));
+}
 
 ConnectionTable readConnections(const std::filesystem::path& file, const NeuronScope& from, const NeuronScope& to,
                                 ConnectionColumns columns) {

@@ -11,6 +11,13 @@ namespace ranvier {
 struct NeuronScope {
   const Directory& directory;
   std::vector<kernels::u32> populations;
+
+  kernels::u32 size() const;
+  bool takesIndices() const;
+
+  // Places in the joined list. Both throw InputError if two populations have the name.
+  std::optional<kernels::u32> findName(std::string_view name) const;
+  kernels::u32 index(std::string_view nameOrIndex) const;  // and this if there is no such neuron
 };
 
 enum class ConnectionColumns : std::uint8_t {

@@ -66,7 +66,7 @@ class Members {
   std::string prefix_;
 };
 
-Conditions conditionsFrom(const Members& top) {
+Conditions readConditions(const Members& top) {
   Conditions conditions;
   if (top.has("alphabet")) conditions.alphabet = top.text("alphabet");
   top.update("dt", conditions.dt);
@@ -85,6 +85,19 @@ Conditions conditionsFrom(const Members& top) {
   return conditions;
 }
 
+// Whole numbers as a person would write them.
+nlohmann::ordered_json plain(double number) {
+  if (number == std::trunc(number) && std::fabs(number) < 1e15) return static_cast<std::int64_t>(number);
+  return number;
+}
+
+}  // namespace
+
+Conditions conditionsFrom(const Json& document) {
+  const std::vector<std::string> keys{"alphabet", "dt", "signal", "silence", "noise", "neuron"};
+  return readConditions(Members(document, "", keys));
+}
+
 Recogniser recogniserFrom(const Json& document) {
   if (document.contains("format") && document["format"] != kFormatVersion) {
     throw InputError(fmt::format("its format is not {}, the only one that this ranvier reads", kFormatVersion));
@@ -93,7 +106,7 @@ Recogniser recogniserFrom(const Json& document) {
                                          "noise",  "neuron",   "neurons", "output", "connections", "record"};
   const std::vector<std::string> connectionKeys{"from", "to", "weight", "delay"};
   const Members top(document, "", topKeys);
-  Recogniser recogniser{top.text("pattern"), conditionsFrom(top), {}, top.text("output"), {}};
+  Recogniser recogniser{top.text("pattern"), readConditions(top), {}, top.text("output"), {}};
   for (const Json& name : top.list("neurons")) recogniser.neurons.push_back(top.text(name, "each of the neurons"));
   for (const Json& entry : top.list("connections")) {
     const Members members(entry, fmt::format("connection {}", recogniser.connections.size() + 1), connectionKeys);
@@ -106,14 +119,6 @@ Recogniser recogniserFrom(const Json& document) {
   recogniser.conditions = problem.conditions();
   return recogniser;
 }
-
-// Whole numbers as a person would write them.
-nlohmann::ordered_json plain(double number) {
-  if (number == std::trunc(number) && std::fabs(number) < 1e15) return static_cast<std::int64_t>(number);
-  return number;
-}
-
-}  // namespace
 
 Recogniser readRecogniser(const std::filesystem::path& file) {
   const std::string text = readText(file, kMostFileBytes);
@@ -152,8 +157,7 @@ void writeJson(const nlohmann::ordered_json& object, const std::filesystem::path
   out.close();
 }
 
-void writeRecogniser(const Recogniser& recogniser, const nlohmann::ordered_json& record,
-                     const std::filesystem::path& file) {
+nlohmann::ordered_json toJson(const Recogniser& recogniser) {
   const Conditions& conditions = recogniser.conditions;
   nlohmann::ordered_json document{
       {"format", kFormatVersion},           {"alphabet", alphabetFor(conditions.alphabet, recogniser.pattern)},
@@ -169,6 +173,12 @@ void writeRecogniser(const Recogniser& recogniser, const nlohmann::ordered_json&
   for (const auto& [from, to, weight, delay] : recogniser.connections) {
     connections.push_back({{"from", from}, {"to", to}, {"weight", plain(weight)}, {"delay", plain(delay)}});
   }
+  return document;
+}
+
+void writeRecogniser(const Recogniser& recogniser, const nlohmann::ordered_json& record,
+                     const std::filesystem::path& file) {
+  nlohmann::ordered_json document = toJson(recogniser);
   if (!record.is_null()) document["record"] = record;
   writeJson(document, file);
 }

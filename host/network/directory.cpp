@@ -139,6 +139,10 @@ std::string Directory::whyUnknown(u32 population, std::string_view text) const {
 }
 
 u32 Directory::index(u32 population, const Neuron& neuron, const Place& place) const {
+  const auto* number = std::get_if<std::int64_t>(&neuron.id);
+  if (number != nullptr && takesIndices(population) && static_cast<u64>(*number) < neuronsOf(population).size()) {
+    return static_cast<u32>(*number);
+  }
   const std::string text = std::visit([](const auto& id) { return fmt::to_string(id); }, neuron.id);
   const std::optional<u32> found = find(population, text);
   if (!found) place.fail(whyUnknown(population, text));

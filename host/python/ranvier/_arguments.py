@@ -1,0 +1,124 @@
+"""Turns what users pass into the plain values that the extension takes."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ranvier.errors import InputError
+from ranvier.values import Normal, Series, Spread, Uniform
+
+FilePath: TypeAlias = str | os.PathLike[str]
+Device: TypeAlias = Literal["auto", "gpu", "cpu", "reference"]
+Simd: TypeAlias = Literal["auto", "baseline", "avx2", "avx512"]
+Neurons: TypeAlias = int | str | Iterable[int | str]
+
+
+class Hardware(TypedDict, total=False):
+    """Where work is done, as for `Simulation`. The results do not depend on it."""
+
+    device: Device
+    threads: int | None
+    simd: Simd
+    memory_limit: float | None
+
+
+def refuse_units(name: str, value: object) -> None:
+    """NumPy would drop the unit of a quantity from Brian2, Neo or Pint, and 5 ms could become 0.005."""
+    if hasattr(type(value), "dimensionality") or hasattr(type(value), "dimensions"):
+        raise TypeError(f"{name} has a unit; give plain numbers in ms, mV, pA, pF, nS or Hz")
+
+
+def plain(name: str, value: Any) -> Any:
+    """The value as a model file would hold it."""
+    if value is None or type(value) in (int, str, float, bool, bytes):
+        return value
+    if type(value) is np.ndarray:
+        return value.tolist()
+    refuse_units(name, value)
+    match value:
+        case Uniform(low, high):
+            return keywords(uniform=[low, high])
+        case Normal(mean, sd, least, most):
+            return keywords(normal=[mean, sd], min=least, max=most)
+        case Spread(low, high):
+            return keywords(spread=[low, high])
+        case Series(times, values):
+            return keywords(times=times, values=values)
+        case os.PathLike():
+            return os.fsencode(value)
+        case Mapping():
+            return {str(key): plain(str(key), each) for key, each in value.items() if each is not None}
+        case np.generic() | np.ndarray():
+            return value.tolist()
+        case set() | frozenset():
+            raise TypeError(f"{name} is a set, whose order varies; give a list")
+        case str():
+            return str(value)
+    if hasattr(value, "__array__"):
+        return np.asarray(value).tolist()
+    return [plain(name, each) for each in value] if isinstance(value, Iterable) else value
+
+
+def keywords(hardware: Mapping[str, object] | None = None, /, **given: object) -> dict[str, Any]:
+    """Leaves out what is None."""
+    for key in hardware or ():
+        if key not in Hardware.__annotations__:
+            raise TypeError(f"unexpected keyword argument {key!r}")
+    result: dict[str, Any] = plain("", {**given, **(hardware or {})})
+    return result
+
+
+def setting_text(key: str, value: object) -> str:
+    """A value as it stands after `--set`."""
+    simple = plain(key, value)
+    if not isinstance(simple, int | float | str):
+        raise TypeError(f"{key} can be set to a number, a text or a truth value, but not to {value!r:.60}")
+    return str(simple).lower() if isinstance(simple, bool) else str(simple)
+
+
+def number(name: str, value: Any) -> float:
+    if type(value) is float:
+        return value
+    refuse_units(name, value)
+    if isinstance(value, bool | np.bool_ | str | bytes) or not hasattr(value, "__float__") or np.ndim(value) > 0:
+        raise TypeError(f"{name} must be a number, but is {value!r:.60}")
+    return float(value)
+
+
+def column(name: str, values: object) -> NDArray[Any]:
+    refuse_units(name, values)
+    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+        raise InputError(f"{name} has masked values")
+    array = np.asarray(values)
+    if array.ndim != 1:
+        raise InputError(f"{name} must have one dimension, but its shape is {array.shape}")
+    return array
+
+
+def numbers(name: str, values: object) -> NDArray[np.float64]:
+    """A column of finite numbers."""
+    array = column(name, values)
+    if array.dtype.kind not in "fiu" and array.size > 0:
+        raise TypeError(f"{name} must hold real numbers, but its dtype is {array.dtype}")
+    finite = np.isfinite(array := np.ascontiguousarray(array, np.float64))
+    if not finite.all():
+        row = finite.argmin()
+        raise InputError(f"{name}, row {row}: {array[row]} is not a finite number")
+    return array
+
+
+def existing(path: FilePath) -> Path:
+    """Raises the OSError that Python would."""
+    Path(path).stat()
+    return Path(path).absolute()
+
+
+def texts(name: str, values: Iterable[Any]) -> list[str]:
+    """Names or annotations of neurons."""
+    if isinstance(values, str | bytes | set | frozenset):
+        raise TypeError(f"{name} must be a list with an entry for each neuron, but is a {type(values).__name__}")
+    return [str(value) for value in (np.asarray(values).tolist() if hasattr(values, "__array__") else values)]

@@ -1,0 +1,124 @@
+"""The interpreter's lock, progress, Ctrl-C and other processes. Each endless call here ends by what it tests."""
+
+import json
+import multiprocessing
+import os
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ranvier
+
+ENDLESS = 1e11
+
+
+def press_ctrl_c(share):
+    """From another thread and a little later, so that the signal comes while C++ works."""
+    if not any(isinstance(thread, threading.Timer) for thread in threading.enumerate()):
+        threading.Timer(0.02, os.kill, (os.getpid(), signal.SIGINT)).start()
+
+
+@pytest.fixture(autouse=True)
+def handles_ctrl_c():
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
+@pytest.fixture
+def quiet():
+    network = ranvier.Network(duration=ENDLESS)
+    network.add_population("cells", 200, "lif", noise=1, i_offset=250)
+    return network
+
+
+def test_after_ctrl_c_a_simulation_goes_on_as_if_nothing_had_happened(quiet):
+    stopped = ranvier.Simulation(quiet)
+    with pytest.raises(KeyboardInterrupt):
+        stopped.run(progress=press_ctrl_c)
+    stopped.run(10)
+    whole = ranvier.Simulation(quiet)
+    whole.run(stopped.time)
+    np.testing.assert_array_equal(stopped.take_spikes().times, whole.take_spikes().times)
+    np.testing.assert_array_equal(stopped.voltages("cells"), whole.voltages("cells"))
+
+
+def test_ctrl_c_ends_many_steps(quiet):
+    simulation = ranvier.Simulation(quiet)
+    with pytest.raises(KeyboardInterrupt):
+        press_ctrl_c(0)
+        simulation.step(int(ENDLESS))
+    assert simulation.time < ENDLESS
+
+
+def test_ctrl_c_keeps_the_files_of_a_run_and_a_search(quiet):
+    with pytest.raises(KeyboardInterrupt):
+        ranvier.run_to_folder(quiet, "run", progress=press_ctrl_c)
+    assert json.loads(Path("run/summary.json").read_text())["stopped"].startswith("interrupted at")
+    with pytest.raises(KeyboardInterrupt):
+        ranvier.evolve("ABCBA", runs=1000, out="search", progress=press_ctrl_c)
+    assert "interrupted" in Path("search/runs.csv").read_text()
+
+
+def test_ctrl_c_ends_a_training():
+    classifier = ranvier.DRNClassifier(steps=10**9, verbose=press_ctrl_c)
+    with pytest.raises(KeyboardInterrupt):
+        classifier.fit([[0], [1]], [0, 1])
+    assert classifier.set_params(steps=200).fit([[0], [1]], [0, 1]).predict([[1]]) == [1]
+
+
+def test_other_threads_run_meanwhile_but_cannot_touch_the_simulation(quiet):
+    simulation = ranvier.Simulation(quiet)
+    running, checked = threading.Event(), threading.Event()
+
+    def watch(share):
+        running.set()
+        if checked.is_set():
+            raise InterruptedError
+
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(simulation.run, progress=watch)
+        try:
+            assert running.wait(60)
+            for call in (simulation.step, simulation.take_spikes, simulation.restart, lambda: simulation.fire("cells")):
+                with pytest.raises(RuntimeError, match="another thread"):
+                    call()
+        finally:
+            checked.set()
+        assert isinstance(run.exception(), InterruptedError)
+    assert simulation.time > 0
+
+
+def test_a_callback_cannot_advance_its_own_simulation(quiet):
+    simulation = ranvier.Simulation(quiet)
+    for call in (simulation.step, simulation.restart, lambda: ranvier.Simulation(quiet, reuse=simulation)):
+        with pytest.raises(RuntimeError, match="within its own run"):
+            simulation.run_until(call)
+    assert simulation.time == 3
+
+
+def test_progress_is_shown_on_request_and_then_wiped(quiet, capsys):
+    simulation = ranvier.Simulation(quiet)
+    seen = []
+    simulation.run_until(lambda: seen.append(capsys.readouterr().err) or seen[-1], every=100, progress=True)
+    assert seen[-1].startswith("\rrunning: 0.0%")
+    assert capsys.readouterr().err == f"\r{' ' * (len(seen[-1]) - 1)}\r"
+
+
+def spike_count(seed):
+    network = ranvier.Network.workload("cuba", 1000)
+    network.seed = seed
+    simulation = ranvier.Simulation(network, device="cpu", threads=2)
+    simulation.run(20)
+    return simulation.statistics().spikes
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_can_use_threads_after_its_parent():
+    here = spike_count(4)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(spike_count, (4,)).get(60) == here > 0
