@@ -54,7 +54,9 @@ def provide_files(text: str, data: Path) -> None:
         ids = [row[0] for row in csv.reader(Path("Completeness.csv").read_text().splitlines()[1:])]
         Path("sugar.txt").write_text("\n".join(ids[:20]))
         Path("group.txt").write_text("\n".join(ids[20:40]))
-        Path("cells.csv").write_text("root_id,cell_type\n" + "".join(f"{id},{'AB'[i % 2]}\n" for i, id in enumerate(ids)))
+        Path("cells.csv").write_text(
+            "root_id,cell_type\n" + "".join(f"{id},{'AB'[i % 2]}\n" for i, id in enumerate(ids))
+        )
 
 
 class Page:

@@ -10,7 +10,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "cpu/host_array.hpp"
+#include "network/large_arrays.hpp"
 #include "network/packed_rows.hpp"
 
 namespace ranvier {
@@ -63,12 +63,6 @@ class Checksum {
   u64 sum_ = 0;
   u64 sumOfSums_ = 0;
 };
-
-template <class T>
-void reserveLarge(std::vector<T>& array, u64 size) {
-  array.reserve(size);
-  kernels::cpu::adviseHugePages(array.data(), size * sizeof(T));
-}
 
 }  // namespace
 

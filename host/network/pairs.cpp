@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "network/large_arrays.hpp"
 #include "network/lowering.hpp"
 #include "network/packed_rows.hpp"
 
@@ -98,6 +99,7 @@ class RuleLowering {
     checkTable(table, rule_.from.size, rule_.to.size, place_);
     rule_.firstRow = plan_.listed.size();
     rule_.rowCount = table.pre.size();
+    reserveLarge(plan_.listed, rule_.firstRow + rule_.rowCount);
     plan_.listed.resize(rule_.firstRow + rule_.rowCount);
     for (std::size_t row = 0; row < table.pre.size(); ++row) {
       plan_.listed[rule_.firstRow + row] = {rule_.from.neuronAt(plan_.groupParts.data(), table.pre[row]),

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "network/large_arrays.hpp"
 #include "python/bindings.hpp"
 
 namespace ranvier::python {
@@ -21,7 +22,10 @@ std::span<const T> spanOf(const Input<T>& array) {
 
 template <class T>
 std::vector<T> copyOf(const Input<T>& array) {
-  return {array.data(), array.data() + array.size()};
+  std::vector<T> copy;
+  reserveLarge(copy, array.size());
+  copy.assign(array.data(), array.data() + array.size());
+  return copy;
 }
 
 // A member of each row as an array, which keeps `owner` alive.

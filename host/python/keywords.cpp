@@ -20,8 +20,11 @@ void convert(nb::handle value, const std::string& key, const std::string& part, 
   } else if (nb::isinstance<nb::float_>(value)) {
     store(nb::cast<double>(value));
   } else if (nb::isinstance<nb::int_>(value)) {
-    if (!nb::try_cast(value, whole)) throw InputError(part, 0, key + " has a whole number beyond 63 bits");
-    store(whole);
+    if (nb::try_cast(value, whole)) {
+      store(whole);
+    } else {
+      store(std::string(nb::str(value).c_str()));  // beyond 63 bits it can only be an id
+    }
   } else if (nb::isinstance<nb::str>(value)) {
     if (!nb::try_cast(value, text)) throw InputError(part, 0, key + " has a text that is not Unicode");
     store(std::move(text));

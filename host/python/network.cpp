@@ -6,9 +6,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "io/connection_rows.hpp"
 #include "io/model_parts.hpp"
-#include "network/packed_rows.hpp"
 #include "python/arrays.hpp"
 #include "python/keywords.hpp"
 #include "python/neurons.hpp"

@@ -22,7 +22,7 @@ Neuron neuronOf(nb::handle given) {
 
 std::vector<u32> indicesOf(const NeuronScope& scope, nb::handle given, const std::string& column) {
   std::vector<u32> indices;
-  indices.reserve(nb::len(given));
+  reserveLarge(indices, nb::len(given));
   const std::uint64_t limit = scope.takesIndices() ? scope.size() : 0;
   const auto addNumber = [&](std::int64_t number) {
     if (static_cast<std::uint64_t>(number) < limit) return indices.push_back(static_cast<u32>(number));

@@ -61,7 +61,7 @@ BAD_CALLS = [
     (lambda s: s.set_current("exc", [1, 2]), InputError, "2 currents for 30 neurons"),
     (lambda s: s.set_current("exc", "1"), TypeError, "must be a number"),
     (lambda s: s.step(-1), InputError, "cannot run -1 steps"),
-    (lambda s: s.step(2**70), InputError, "cannot run"),
+    (lambda s: s.step(2**50), InputError, "2.40"),
     (lambda s: s.step(1.5), TypeError, "integer"),
     (lambda s: s.run(-1), InputError, "must not be negative"),
     (lambda s: s.run(np.nan), InputError, "finite"),
@@ -76,6 +76,7 @@ BAD_CALLS = [
     (lambda s: s.set_connections(0, PAIR), InputError, "no column 'weight'"),
     (lambda s: s.set_connections(0, PAIR | {"weight": [1], "delay": [9]}), InputError, "horizon"),
     (lambda s: setattr(s, "learning", "off"), TypeError, "True or False"),
+    (lambda s: setattr(s, "learn", False), AttributeError, "learn"),
     (pickle.dumps, TypeError, "cannot be copied or pickled"),
 ]
 

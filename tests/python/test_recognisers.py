@@ -59,7 +59,7 @@ def test_each_pattern_has_a_champion_and_extension_keeps_the_conditions():
         (lambda: ranvier.compose("AB").recognise("ABX"), "not in the alphabet"),
         (lambda: ranvier.compose("AB").score(noise=-1), "noise"),
         (lambda: ranvier.evolve("AB", runs=-1), "runs must be a whole number"),
-        (lambda: ranvier.unite([]), "recogniser"),
+        (lambda: ranvier.unite([]), "two networks or more"),
     ],
 )
 def test_bad_input_is_named(call, message):

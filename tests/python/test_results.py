@@ -1,5 +1,6 @@
 import gc
 import io
+import pickle
 
 import elephant.statistics
 import matplotlib.figure
@@ -32,6 +33,15 @@ def test_arrays_are_views_that_outlive_their_simulation(lively):
     ranvier.Simulation(lively).trial(1).run()
     for array, copy in zip(arrays, copies, strict=True):
         np.testing.assert_array_equal(array, copy)
+
+
+def test_results_survive_a_pickle_of_their_format(finished):
+    for records in (finished.take_spikes().of("inh"), finished.take_samples(), finished.weights(0)):
+        assert pickle.loads(pickle.dumps(records)).to_pandas().equals(records.to_pandas())
+        with pytest.raises(ranvier.InputError, match="format 2"):
+            records.__setstate__(records.__getstate__() | {"_ranvier_format": 2})
+    spikes = finished.take_spikes()
+    assert pickle.loads(pickle.dumps(spikes)).stop == 220
 
 
 def test_elephant_finds_our_rates_in_neo_trains(finished):

@@ -14,7 +14,7 @@ import ranvier
 
 
 def read(path):
-    return pd.read_csv(path, float_precision="round_trip")
+    return pd.read_csv(path, engine="pyarrow")  # which gives floats back exactly
 
 
 def assert_same_rows(records, path, **renamed):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ranvier._optional import require
+from ranvier._pickling import Versioned
 from ranvier.errors import InputError
 from ranvier.parts import OnePopulation, Population, find_population
 
@@ -27,9 +28,7 @@ class Coded(NamedTuple):
         return result
 
 
-class Records(ABC):
-    __slots__ = ("_layout",)
-
+class Records(Versioned, ABC):
     _layout: Sequence[Population]
 
     @abstractmethod

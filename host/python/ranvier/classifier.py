@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from ranvier import _core
 from ranvier._arguments import Device, FilePath, existing, keywords, numbers
 from ranvier._optional import require
-from ranvier._progress import Progress
+from ranvier._pickling import with_format, without_format
+from ranvier._progress import Progress, ProgressChoice
 from ranvier.errors import InputError
 
 require("sklearn", "DRNClassifier")
@@ -18,8 +19,6 @@ require("sklearn", "DRNClassifier")
 from sklearn.base import BaseEstimator, ClassifierMixin  # noqa: E402
 from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data  # noqa: E402
-
-PICKLE_FORMAT = 1
 
 
 class DRNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -48,8 +47,9 @@ class DRNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         An int is the command's seed, and gives the same model on every device.
     device, threads, memory_limit
         As for `Simulation`.
-    verbose : bool or None
-        Whether to show progress. With None, a terminal or notebook shows it.
+    verbose : bool, function or None
+        Whether to show progress, or what to call with the share that is done. With None, a terminal or notebook
+        shows it.
 
     Attributes
     ----------
@@ -87,7 +87,7 @@ class DRNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         device: Device = "auto",
         threads: int | None = None,
         memory_limit: float | None = None,
-        verbose: bool | None = None,
+        verbose: ProgressChoice = None,
     ) -> None:
         self.method = method
         self.neurons = neurons
@@ -121,9 +121,9 @@ class DRNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError("training needs two classes or more, but y has only one class")
         features = getattr(self, "feature_names_in_", unnamed_features(values.shape[1]))
         settings = self.get_params()
-        seed = settings.pop("random_state")
+        seed, verbose = settings.pop("random_state"), settings.pop("verbose")
         seed = seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
-        with Progress("training", self.verbose) as shown:
+        with Progress("training", verbose) as shown:
             self._trained, self.settings_, self.device_ = _core.train(
                 list(features),
                 values.ravel(),
@@ -186,12 +186,10 @@ class DRNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return hasattr(self, "_trained")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_ranvier_format": PICKLE_FORMAT}
+        return with_format(super().__getstate__())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if (found := state.pop("_ranvier_format", None)) != PICKLE_FORMAT:
-            raise InputError(f"this pickle has format {found}, but ranvier {_core.version()} reads {PICKLE_FORMAT}")
-        super().__setstate__(state)
+        super().__setstate__(without_format(state))
 
     def _rows(self, X: ArrayLike) -> NDArray[np.float64]:
         check_is_fitted(self)

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 class Connections(Records):
     """Connections as they were when they were read. Changing the arrays does not change the simulation."""
 
-    __slots__ = ("_sources", "_targets", "delays", "post", "post_populations", "pre", "pre_populations", "weights")
-
     pre_populations: NDArray[np.uint32]
     pre: NDArray[np.uint32]
     """The index of each source in its population."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from ranvier import _core
 from ranvier._arguments import FilePath, Hardware, keywords
+from ranvier._pickling import Versioned
 from ranvier._plots import axes_for
 from ranvier._progress import Progress, ProgressChoice
 from ranvier.recogniser import CONDITIONS, Recogniser, Score, as_json, json_of
@@ -29,7 +30,7 @@ class Generation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class EvolvedRun:
+class EvolvedRun(Versioned):
     """One independent search."""
 
     recogniser: Recogniser
@@ -42,7 +43,7 @@ class EvolvedRun:
 
 
 @dataclass(frozen=True)
-class Evolution:
+class Evolution(Versioned):
     """The runs of a batch, pattern by pattern."""
 
     runs: list[EvolvedRun] = field(repr=False)

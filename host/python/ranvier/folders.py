@@ -8,12 +8,13 @@ from typing import Any, Self, Unpack
 
 from ranvier import _core
 from ranvier._arguments import FilePath, Hardware, existing, keywords, setting_text
+from ranvier._pickling import Versioned
 from ranvier._progress import Progress, ProgressChoice
 from ranvier.network import Network
 
 
 @dataclass(frozen=True)
-class Results:
+class Results(Versioned):
     """A folder of results, and what its `summary.json` holds."""
 
     folder: Path

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from operator import index as as_index
 from typing import TypeAlias, TypeVar
 
+from ranvier._pickling import Versioned
 from ranvier.errors import InputError
 
 
 @dataclass(frozen=True)
-class Population:
+class Population(Versioned):
     """A group of neurons of one model. Wherever one is asked for, its name serves too."""
 
     name: str
@@ -25,7 +26,7 @@ class Population:
 
 
 @dataclass(frozen=True)
-class Projection:
+class Projection(Versioned):
     """Hardwired connections. Wherever one is asked for, its index serves too."""
 
     index: int
@@ -35,7 +36,7 @@ class Projection:
 
 
 @dataclass(frozen=True)
-class Pathway:
+class Pathway(Versioned):
     """Where the Hebbian rule may make connections. Wherever one is asked for, its index serves too."""
 
     index: int

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ranvier import _core
 from ranvier._arguments import FilePath, Hardware, existing, keywords, plain
+from ranvier._pickling import Versioned
 from ranvier.errors import InputError
 from ranvier.network import Network
 from ranvier.spikes import Spikes
@@ -30,7 +31,7 @@ def as_json(document: Mapping[str, Any]) -> str:
 
 
 @dataclass(frozen=True)
-class Score:
+class Score(Versioned):
     """The answers on a fresh random stream. A hard one is full of matches and near misses."""
 
     stream: str
@@ -44,7 +45,7 @@ class Score:
 
 
 @dataclass(frozen=True, eq=False)
-class Hearing:
+class Hearing(Versioned):
     """A recogniser's answer to each letter. An evolved one may need four letters to settle."""
 
     letters: str

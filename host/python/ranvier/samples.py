@@ -31,8 +31,6 @@ class Traces(NamedTuple):
 class Samples(Records):
     """A row for each time, neuron and variable. The arrays show the simulator's own record, without a copy."""
 
-    __slots__ = ("_interval", "_variables", "neurons", "populations", "times", "values")
-
     times: NDArray[np.float64]
     populations: NDArray[np.uint32]
     neurons: NDArray[np.uint32]

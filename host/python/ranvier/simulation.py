@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ranvier import _core
 from ranvier._arguments import Device, Neurons, Simd, keywords, number, numbers, plain
+from ranvier._pickling import Versioned
 from ranvier._progress import Progress, ProgressChoice
 from ranvier._tables import Scope
 from ranvier._wiring import dynamic_columns
@@ -22,7 +23,7 @@ from ranvier.spikes import Spikes
 
 
 @dataclass(frozen=True)
-class Statistics:
+class Statistics(Versioned):
     """Totals since time 0, under the names that `summary.json` has."""
 
     neurons: int
@@ -47,6 +48,8 @@ class Simulation:
 
     A simulation is for one thread at a time, and other threads go on while it runs.
     """
+
+    __slots__ = ("__weakref__", "_core", "_duration", "_layout", "_pathways", "_projections")
 
     _core: _core.Simulation
 
@@ -189,7 +192,9 @@ class Simulation:
         Trials differ in their stimuli's events, their noise and their drawn initial values. The first is number 0.
         """
         other = object.__new__(type(self))
-        vars(other).update(vars(self), _core=self._core.trial(as_index(number)))
+        other._layout, other._duration = self._layout, self._duration
+        other._projections, other._pathways = self._projections, self._pathways
+        other._core = self._core.trial(as_index(number))
         return other
 
     def restart(self, trial: int = 0) -> None:

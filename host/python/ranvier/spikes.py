@@ -35,8 +35,6 @@ class _Arrays:
 class Spikes(Records):
     """Spikes by time, population and neuron. The arrays show the simulator's own record, without a copy."""
 
-    __slots__ = ("_rows", "_scope")
-
     def __init__(self, rows: _core.SpikeList | _Arrays, layout: Sequence[Population]) -> None:
         self._rows = rows
         self._layout = self._scope = layout
@@ -46,6 +44,10 @@ class Spikes(Records):
 
     def __repr__(self) -> str:
         return f"<{len(self)} spikes from {self.start:g} to {self.stop:g} ms>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        rows = _Arrays(self.times, self.populations, self.neurons, self.start, self.stop)
+        return super().__getstate__() | {"_rows": rows}
 
     @property
     def times(self) -> NDArray[np.float64]:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from ranvier._pickling import Versioned
 from ranvier.errors import InputError
 
 
 @dataclass(frozen=True)
-class Transducer:
+class Transducer(Versioned):
     """The first state is "start", and each other is "h" and the shortest word that leads to it. A notebook draws it."""
 
     pattern: str

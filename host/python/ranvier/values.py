@@ -5,9 +5,11 @@ from typing import TypeAlias
 
 from numpy.typing import ArrayLike
 
+from ranvier._pickling import Versioned
+
 
 @dataclass(frozen=True)
-class Uniform:
+class Uniform(Versioned):
     """Drawn for each neuron or connection, from `low` to `high`."""
 
     low: float
@@ -15,7 +17,7 @@ class Uniform:
 
 
 @dataclass(frozen=True)
-class Normal:
+class Normal(Versioned):
     """Drawn for each neuron or connection, and drawn again if outside `min` and `max`."""
 
     mean: float
@@ -25,7 +27,7 @@ class Normal:
 
 
 @dataclass(frozen=True)
-class Spread:
+class Spread(Versioned):
     """For delays: the connections take each step from `low` to `high` in turn."""
 
     low: float
@@ -33,7 +35,7 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Series:
+class Series(Versioned):
     """For rates and currents: each value holds from its time on, and 0 before the first."""
 
     times: ArrayLike
