@@ -133,7 +133,7 @@ class Page:
         shell("out/app --gtest_filter='*Reference' | grep 'PASSED.* 1 test'")
 
 
-def run_page(prefix: Path, data: Path, path: Path) -> str:
+def run_page(prefix: Path, data: Path, path: Path) -> bool:
     begun = time.monotonic()
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         Path("bin").mkdir()
@@ -147,8 +147,10 @@ def run_page(prefix: Path, data: Path, path: Path) -> str:
             try:
                 getattr(page, language)(code)
             except Exception as error:
-                raise RuntimeError(f"{path.name} fails in this block:\n{code}\n{error}") from error
-    return f"{path.name}: {len(blocks_of(path))} blocks in {time.monotonic() - begun:.0f} s"
+                print(f"{path.name} FAILS in this block:\n{code}\n{type(error).__name__}: {error}", flush=True)
+                return False
+    print(f"{path.name}: {len(blocks_of(path))} blocks in {time.monotonic() - begun:.0f} s", flush=True)
+    return True
 
 
 def check_links(page: Path) -> None:
@@ -167,8 +169,8 @@ def main() -> None:
     for page in pages:
         check_links(page)
     with ProcessPoolExecutor(mp_context=get_context("spawn"), max_tasks_per_child=1) as pool:
-        for line in pool.map(partial(run_page, prefix, data), [page for page in pages if blocks_of(page)]):
-            print(line, flush=True)
+        passed = list(pool.map(partial(run_page, prefix, data), [page for page in pages if blocks_of(page)]))
+    sys.exit(0 if all(passed) else 1)
 
 
 if __name__ == "__main__":

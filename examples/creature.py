@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 
 import ranvier
 
-SIDE = 32  # of the world, whose edges are joined
+SIDE = 24  # of the world, whose edges are joined
 SMELL, SIGHT = 2, 8  # how far they reach, in moves
-FLOWERS, THORNS = 5, 8  # of each colour, and in all
-SHADOW_CHANCE = 0.05
+FLOWERS, THORNS = 4, 6  # of each colour, and in all
+SHADOW_CHANCE, WILT_CHANCE = 0.05, 0.02  # in each move
 MOVES, BLOCK = 4000, 200  # in a life, and in one point of the plot
 COLOURS = ("blue", "yellow")
 STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # most populations have a neuron for each of these directions
@@ -48,7 +48,7 @@ def brain() -> tuple[ranvier.Network, list[ranvier.Pathway]]:
     network.add_pathway("shadow", "flinch", horizon=1, in_degree=0, connections=reflex, weaken=0.05)
 
     # A connection lasts only if its colour comes before nearly all of its target's spikes.
-    rule = {"initial_weight": 0.3, "strengthen": 0.1, "weaken": 0.4, "max_weight": 3}
+    rule = {"initial_weight": 0.6, "strengthen": 0.1, "weaken": 1, "max_weight": 2}
     return network, [network.add_pathway(colour, "appetite", horizon=1, **rule) for colour in COLOURS]
 
 
@@ -86,11 +86,11 @@ class World:
         return fired
 
     def move(self, direction: int) -> tuple[bool, bool]:
-        """Whether it ate, and whether it was stung. A flower that it reaches grows again elsewhere."""
+        """Whether it ate, and whether it was stung. A flower that it reaches, or that wilts, grows elsewhere."""
         self.creature = (self.creature[0] + STEPS[direction][0]) % SIDE, (self.creature[1] + STEPS[direction][1]) % SIDE
         ate = False
         for i, (place, colour) in enumerate(self.flowers):
-            if place == self.creature or place in self.thorns:
+            if place == self.creature or self.random.random() < WILT_CHANCE:
                 ate = ate or (place == self.creature and colour == self.food_colour)
                 self.flowers[i] = self.anywhere(), colour
         return ate, self.creature in self.thorns

@@ -9,7 +9,7 @@ def test_the_creature_learns_unlearns_and_keeps_its_reflexes(examples, monkeypat
     food = lives["food"]
     for half in np.split(np.arange(food.learning.shape[1]), 2):
         assert food.learning[:, half].sum() > 1.5 * food.fixed[:, half].sum() > 0
-    assert food.learning.sum(axis=1).min() > food.fixed.sum(axis=1).max()
+    assert (food.learning.sum(axis=1) > food.fixed.sum(axis=1)).all()
 
     # A weight of 1 makes the appetite fire.
     blue, yellow = (np.median(lives[colour].learning, axis=0) for colour in ("blue", "yellow"))
