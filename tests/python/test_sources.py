@@ -180,6 +180,17 @@ def test_matrices_and_graphs_import_with_their_unconnected_cells():
         }
 
 
+def test_a_frame_of_weights_keeps_its_labels():
+    frame = pd.DataFrame([[0, 0, 2], [0, 0, 0], [3, 0, 0]], index=[30, 10, 20], columns=[10, 20, 30])
+    ranvier.import_connectome(frame, preset="fly", out="model")
+    assert sorted(model_in("model")["edges.csv"].split()[1:]) == ["20,10,3", "30,30,2"]
+
+
+def test_names_and_annotations_are_read_as_in_a_file():
+    cells = ranvier.Network().add_population("a", names=np.array([29.0, 3.0]), annotations={"type": [b"x", np.nan]})
+    assert (cells.names, cells.annotations) == (("29", "3"), {"type": ["x", ""]})
+
+
 def test_a_graphs_attributes_give_signs_and_choose_cells():
     graph = nx.DiGraph([("a", "b", {"weight": 2}), ("b", "c", {"weight": 3})])
     nx.set_node_attributes(graph, {"a": "ACh", "b": "GABA"}, "transmitter")

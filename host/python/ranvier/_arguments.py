@@ -1,5 +1,6 @@
 """Turns what users pass into the plain values that the extension takes."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -121,4 +122,15 @@ def texts(name: str, values: Iterable[Any]) -> list[str]:
     """Names or annotations of neurons."""
     if isinstance(values, str | bytes | set | frozenset):
         raise TypeError(f"{name} must be a list with an entry for each neuron, but is a {type(values).__name__}")
-    return [str(value) for value in (np.asarray(values).tolist() if hasattr(values, "__array__") else values)]
+    return [text_of(name, value) for value in (np.asarray(values).tolist() if hasattr(values, "__array__") else values)]
+
+
+def text_of(name: str, value: object) -> str:
+    """What is missing is empty, and 29.0 is 29, as in a file."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        if name == "names" and abs(value) >= 2**53:
+            raise InputError(f"the id {value} was rounded when it became a float; keep ids as integers or texts")
+        return str(int(value))
+    return value.decode() if isinstance(value, bytes) else str(value)

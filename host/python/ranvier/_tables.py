@@ -62,7 +62,7 @@ def headings_of(table: Any) -> list[Any]:
     for attribute in ("column_names", "columns"):
         if hasattr(table, attribute):
             return list(getattr(table, attribute))
-    raise TypeError(f"a {type(table).__name__} is no table; give a path, a DataFrame, an Arrow table or a dictionary")
+    raise TypeError(f"{type(table).__name__} is no table; give a path, a DataFrame, an Arrow table or a dictionary")
 
 
 def from_table(table: Any, scope: Scope, numeric: Sequence[str]) -> Columns:
@@ -125,8 +125,8 @@ def from_matrix(matrix: Any, scope: Scope, values: Columns, weighs: bool) -> Col
         columns["weight"] = numbers("the matrix's entries", entries)
     for key, each in values.items():
         refuse_units(key, each)
-        chosen = (each.tocsr() if hasattr(each, "tocsr") else np.asarray(each))[pre, post] if len(pre) else ()
-        columns[key] = numbers(key, np.asarray(chosen).ravel())
+        chosen = (each.tocsr() if hasattr(each, "tocsr") else np.asanyarray(each))[pre, post] if len(pre) else ()
+        columns[key] = numbers(key, np.ravel(chosen))
     return columns
 
 

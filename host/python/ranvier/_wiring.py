@@ -22,6 +22,12 @@ def chosen_neurons(neurons: Any) -> Any:
     return {"file": existing(neurons)} if isinstance(neurons, os.PathLike) else neurons
 
 
+def refuse_file_keys(keys: dict[str, Any]) -> None:
+    """A call has arguments of its own for these."""
+    if found := keys.keys() & {"from", "to", "file"}:
+        raise TypeError(f"unexpected keyword argument {min(found)!r}")
+
+
 def refuse_others(source: str, keys: dict[str, Any], others: Iterable[str]) -> None:
     for key in others:
         if keys.get(key) is not None and keys[key] is not False:
@@ -31,6 +37,8 @@ def refuse_others(source: str, keys: dict[str, Any], others: Iterable[str]) -> N
 def projection_keys(source: Any, keys: dict[str, Any], scope: Scope, strict: bool) -> tuple[Columns, Columns | None]:
     """With `strict`, a table needs a weight and a delay, since a misspelt heading would otherwise pass unseen."""
     if source is None or is_path(source):
+        if np.ndim(keys["weight"]) > 0 or np.ndim(keys["delay"]) > 0:
+            raise InputError("arrays of weights or delays go with pre and post; give a matrix as the third argument")
         return keywords(**keys, file=None if source is None else existing(source)), None
     refuse_others("listed connections", keys, RULES)
     arrays = {key: keys.pop(key) for key in ("weight", "delay") if np.ndim(keys[key]) > 0}

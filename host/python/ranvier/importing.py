@@ -64,6 +64,8 @@ def import_connectome(
     """
     tables = [] if nodes is None else list(nodes) if isinstance(nodes, list | tuple) else [nodes]
     if is_matrix(source):
+        if rows not in ("auto", "sources", "targets"):
+            raise InputError(f"rows must be one of auto, sources, targets, but is {rows!r}")
         source, cells = matrix_as_tables(source, transposed=rows == "targets")
         tables, rows, format = [cells, *tables], "auto", "auto"
     elif is_graph(source):
@@ -116,11 +118,15 @@ def as_file(table: Any, path: Path) -> Path:
     if hasattr(table, "column_names"):
         require("pyarrow.parquet", "an Arrow table").write_table(table, path, compression="none")
     elif hasattr(table, "to_csv"):
-        index = table.index
-        table.to_csv(path, index=index.name is not None or index.dtype.kind not in "iu" or index.equals(table.columns))
+        table.to_csv(path, index=index_names_cells(table))
     else:
         write_csv({heading: table[heading] for heading in headings_of(table)}, path)
     return path
+
+
+def index_names_cells(frame: Any) -> bool:
+    """Whole numbers without a name only count the rows, unless the headings are such ids too."""
+    return frame.index.name is not None or frame.index.dtype.kind not in "iu" or any(str(x).isdigit() for x in frame)
 
 
 def write_csv(table: Mapping[Any, Iterable[Any]], path: Path) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ranvier import _core
 from ranvier._arguments import FilePath, Neurons, existing, keywords, plain, setting_text, texts
 from ranvier._tables import Scope
-from ranvier._wiring import chosen_neurons, pathway_keys, projection_keys, stimulus_keys
+from ranvier._wiring import chosen_neurons, pathway_keys, projection_keys, refuse_file_keys, stimulus_keys
 from ranvier.errors import InputError
 from ranvier.parts import Group, OnePopulation, Pathway, Population, Projection, find_population, name_of
 from ranvier.values import Value
@@ -138,6 +138,7 @@ class Network:
         listed = pre is not None or post is not None
         if listed and (pre is None or post is None or connections is not None):
             raise InputError("pre and post go together, and without connections")
+        refuse_file_keys(keys)
         scope = self._scope(pre=source, post=target)
         keys |= {"weight": weight, "delay": delay} | self._ends(scope)
         given = {"pre": pre, "post": post} if listed else connections
@@ -162,6 +163,7 @@ class Network:
         `Simulation.connections` gave. The other keys are `initial_weight` (0.8), `strengthen` (0.2), `weaken` (0.1),
         `max_weight` (3) and `inhibitory`.
         """
+        refuse_file_keys(keys)
         ends = {"from": name_of(source), "to": name_of(target)}
         scope = self._scope(pre=source, post=target)
         index = self._core.add_pathway(*pathway_keys(pairs, connections, keys | ends | {"horizon": horizon}, scope))
@@ -187,12 +189,15 @@ class Network:
         An event adds `weight` to the input or `kick` mV to the voltage, and forces a spike without either. The other
         keys are `start`, `stop`, `repeat` and `cycles`.
         """
+        refuse_file_keys(keys)
         scope = self._scope(neuron=target)
         keys |= {"rate": rate, "times": times, "pick": pick, "current": current, "neurons": chosen_neurons(neurons)}
         self._core.add_stimulus(*stimulus_keys(spikes, keys | self._ends(scope), scope))
 
     def record(self, population: OnePopulation, variable: str = "v", neurons: Neurons | None = None) -> None:
         """Samples a variable of `neurons`, or of all, for `Simulation.take_samples`. Spikes are recorded anyway."""
+        if not isinstance(variable, str):
+            raise TypeError(f'variable must be one name such as "v", not {variable!r:.60}')
         chosen = {self._group(population)[0].name: "all" if neurons is None else chosen_neurons(neurons)}
         self._core.set_recording(keywords(states={variable: chosen}))
 

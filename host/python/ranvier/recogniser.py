@@ -62,6 +62,10 @@ class Recogniser:
     """A recogniser, from a dictionary with the keys of its file. It never changes, and a notebook draws it."""
 
     def __init__(self, document: Mapping[str, Any]) -> None:
+        if not isinstance(document, Mapping):
+            raise TypeError(
+                f"a Recogniser is made of a dictionary, or by Recogniser.load(path), not of {document!r:.60}"
+            )
         self._json = _core.complete_recogniser(as_json(document))
 
     @classmethod
