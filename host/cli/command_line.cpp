@@ -13,7 +13,7 @@ constexpr int kBadInput = 2;
 
 int complain(const char* problem, int status) {
   std::fflush(stdout);
-  std::fprintf(stderr, "ranvier: %s\n", problem);
+  if (speaksForRanks()) std::fprintf(stderr, "ranvier: %s\n", problem);
   return status;
 }
 
@@ -40,7 +40,9 @@ int parseAndRun(int argc, const char* const* argv) {
 
 int runCommandLine(int argc, const char* const* argv) {
   try {
-    return parseAndRun(argc, argv);
+    int status = 0;
+    runOnRanks([&] { status = parseAndRun(argc, argv); });
+    return status;
   } catch (const InputError& error) {
     return complain(error.what(), kBadInput);
   } catch (const std::bad_alloc&) {

@@ -104,7 +104,8 @@ nb::tuple train(const Texts& features, const Input<double>& values, const Texts&
   readoutOf(keywords);  // a wrong one shows now, and not after the training
   Watch watch(progress);
   drn::Usage usage;
-  const drn::Options options{keywords.hardware(), [&](double share) { return watch.proceed(share); }, &usage};
+  const drn::Options options{keywords.hardware(), [&](double share) { return watch.proceed(share); }, &usage,
+                             keywords.checkpoint()};
   drn::Trained trained;
   watch.during([&] { trained = drn::train(data, settings, options); });
   return nb::make_tuple(toDict(std::move(trained.classifier)), chosenSettings(trained.settings),

@@ -82,7 +82,8 @@ nb::dict importFile(const fs::path& file, const nb::dict& given) {
 fs::path runInto(const auto& model, const nb::dict& given, nb::handle progress) {
   const Keywords keywords(given, "run_to_folder");
   Watch watch(progress);
-  const RunOptions options{keywords.hardware(), keywords.output(), [&](double share) { return watch.proceed(share); }};
+  const RunOptions options{keywords.hardware(), keywords.output(), [&](double share) { return watch.proceed(share); },
+                           keywords.checkpoint()};
   RunReport report;
   watch.during([&] { report = runToFolder(model, options); });
   if (!report.stopped.empty()) {

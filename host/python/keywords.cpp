@@ -87,6 +87,14 @@ SimulationOptions Keywords::hardware() const {
   return options;
 }
 
+CheckpointOptions Keywords::checkpoint() const {
+  CheckpointOptions options;
+  section_.read("checkpoint", options.file, &Section::text);
+  section_.read("checkpoint_every", options.every, &Section::number);
+  section_.read("resume", options.resume, &Section::flag);
+  return options;
+}
+
 OutputOptions Keywords::output() const {
   OutputOptions options;
   section_.read("out", options.folder, &Section::text);

@@ -5,6 +5,7 @@
 
 #include "io/toml_section.hpp"
 #include "python/bindings.hpp"
+#include "ranvier/checkpoint.hpp"
 #include "ranvier/output.hpp"
 #include "ranvier/simulation.hpp"
 
@@ -36,8 +37,9 @@ class Keywords {
     if (section_.has(key)) target = static_cast<Enum>(choice(key, names));
   }
 
-  SimulationOptions hardware() const;  // from device, threads, simd and memory_limit
-  OutputOptions output() const;        // from out and force
+  SimulationOptions hardware() const;    // from device, threads, simd and memory_limit
+  OutputOptions output() const;          // from out and force
+  CheckpointOptions checkpoint() const;  // from checkpoint, checkpoint_every and resume
 
  private:
   std::size_t choice(std::string_view key, const std::vector<std::string>& names) const;

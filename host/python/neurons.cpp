@@ -23,9 +23,9 @@ Neuron neuronOf(nb::handle given) {
 std::vector<u32> indicesOf(const NeuronScope& scope, nb::handle given, const std::string& column) {
   std::vector<u32> indices;
   reserveLarge(indices, nb::len(given));
-  const std::uint64_t limit = scope.takesIndices() ? scope.size() : 0;
+  const std::int64_t limit = scope.takesIndices() ? scope.size() : 0;
   const auto addNumber = [&](std::int64_t number) {
-    if (static_cast<std::uint64_t>(number) < limit) return indices.push_back(static_cast<u32>(number));
+    if (number >= 0 && number < limit) return indices.push_back(static_cast<u32>(number));
     const fmt::format_int digits(number);
     indices.push_back(scope.index({digits.data(), digits.size()}));
   };

@@ -34,7 +34,8 @@ RecogniserOptions optionsOf(const Keywords& keywords) {
 EvolveOptions evolveOptions(const Keywords& keywords) {
   EvolveOptions options{.patterns = keywords->texts("pattern"),
                         .conditions = conditionsFrom(nlohmann::json::parse(keywords->text("conditions"))),
-                        .simulation = keywords.hardware()};
+                        .simulation = keywords.hardware(),
+                        .checkpoint = keywords.checkpoint()};
   keywords.readSeed(options.seed);
   keywords.readCount("runs", options.runs);
   keywords.readCount("neurons", options.interneurons);
@@ -59,9 +60,10 @@ Evolution evolveWatched(EvolveOptions options, const OutputOptions& output, Watc
     return output.folder.empty() ? evolve(options) : evolveToFolder(options, {output}).result;
   });
   while (search.wait_for(Watch::kInterval) != std::future_status::ready) {
-    std::unique_lock lock(mutex);
-    const EvolveProgress now = latest;
-    lock.unlock();
+    const EvolveProgress now = [&] {
+      const std::scoped_lock lock(mutex);
+      return latest;
+    }();
     proceeds = watch.proceed(now.finished / std::max<double>(now.runs, 1),
                              fmt::format("{} perfect; {}", now.perfect, now.activity));
   }

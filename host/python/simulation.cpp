@@ -28,6 +28,7 @@ struct Runner {
   double dt;
   double sampleInterval;
   double spikesSince = 0;
+  bool restored = false;  // since spikes were last taken
 };
 
 Runner build(const SharedNetwork& shared, const nb::dict& given, Runner* earlier) {
@@ -89,12 +90,7 @@ bool runUntil(Runner& self, double duration, nb::handle condition, double every,
     return static_cast<bool>(nb::bool_(condition()));
   };
   bool met = false;
-#if 0
   watch.during([&] { met = held->runUntil(duration, ends, every); });
-#else
-  (void)ends;
-  (void)every;
-#endif
   return met;
 }
 
@@ -141,7 +137,31 @@ void setCurrent(Runner& self, std::string_view population, nb::handle current, n
 SpikeList takeSpikes(Runner& self) {
   Simulation& simulation = self.simulation.get();
   const double now = simulation.time();
-  return {simulation.takeSpikes(), std::exchange(self.spikesSince, now), now};
+  SpikeList list{simulation.takeSpikes(), std::exchange(self.spikesSince, now), now};
+  // A checkpoint holds the spikes that waited, but not since when. The list is whole from its first one at least.
+  if (std::exchange(self.restored, false) && !list.spikes.empty() && list.spikes[0].time < list.start) {
+    list.start = list.spikes.size() == simulation.statistics().spikes ? 0 : list.spikes[0].time;
+  }
+  return list;
+}
+
+void save(Runner& self, const std::filesystem::path& file) {
+  const auto held = self.simulation.toRead();
+  unlocked([&] { held->save(file); });
+}
+
+void restore(Runner& self, const std::filesystem::path& file) {
+  const auto held = self.simulation.toAdvance();
+  unlocked([&] { held->restore(file); });
+  self.spikesSince = held->time();
+  self.restored = true;
+}
+
+nb::tuple estimate(const SharedNetwork& shared, const nb::dict& given) {
+  const SimulationOptions options = Keywords(given, "estimate_memory").hardware();
+  const std::shared_ptr<const Network> network = shared.snapshot();
+  const MemoryEstimate bytes = unlocked([&] { return estimateMemory(*network, options); });
+  return nb::make_tuple(bytes.total(), bytes.connections, bytes.state, bytes.limit, bytes.device);
 }
 
 nb::tuple connections(Runner& self, std::size_t pathway) {
@@ -154,7 +174,6 @@ nb::tuple weights(Runner& self, std::size_t projection) {
   return toColumns(unlocked([&] { return held->weights(projection); }));
 }
 
-#if 0
 void setWeights(Runner& self, std::size_t projection, const Input<float>& weights) {
   const auto held = self.simulation.toRead();
   unlocked([&] { held->setWeights(projection, spanOf(weights)); });
@@ -171,7 +190,6 @@ void setConnections(Runner& self, std::size_t pathway, const Input<u32>& pre, co
   const auto held = self.simulation.toRead();
   unlocked([&] { held->setConnections(pathway, rows); });
 }
-#endif
 
 nb::object indices(const Runner& self, u32 population, nb::handle given, const std::string& column) {
   return toArray(indicesOf({*self.directory, {population}}, given, column));
@@ -181,10 +199,13 @@ nb::object indices(const Runner& self, u32 population, nb::handle given, const s
 
 void bindSimulation(nb::module_& module) {
   bindSpikeList(module);
+  module.def("estimate_memory", estimate);
   nb::class_<Runner>(module, "Simulation")
       .def_static("build", build, "network"_a, "hardware"_a, "earlier"_a.none())
       .def("trial", trial)
       .def("restart", restart)
+      .def("save", save)
+      .def("restore", restore)
       .def("step", step)
       .def("run", run)
       .def("run_until", runUntil)
@@ -198,13 +219,11 @@ void bindSimulation(nb::module_& module) {
            [](Runner& self, std::string_view name) { return toArray(self.simulation.get().spikeCounts(name)); })
       .def("connections", connections)
       .def("weights", weights)
-#if 0
       .def("set_weights", setWeights)
       .def("set_connections", setConnections)
       .def_prop_rw(
           "learning", [](Runner& self) { return self.simulation.get().learning(); },
           [](Runner& self, bool on) { self.simulation.get().setLearning(on); })
-#endif
       .def_ro("sample_interval", &Runner::sampleInterval)
       .def("indices", indices)
       .def("statistics", [](Runner& self) { return toDict(self.simulation.get().statistics()); })

@@ -33,7 +33,7 @@ class Watch {
 
 // For work that cannot be stopped.
 template <class Work>
-auto unlocked(Work work) {
+auto unlocked(const Work& work) {
   const nb::gil_scoped_release released;
   return work();
 }

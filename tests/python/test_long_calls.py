@@ -71,6 +71,55 @@ def test_ctrl_c_ends_a_training():
     assert classifier.set_params(steps=200).fit([[0], [1]], [0, 1]).predict([[1]]) == [1]
 
 
+def test_a_checkpoint_goes_on_with_its_waiting_spikes_on_any_device(lively, device):
+    whole = ranvier.Simulation(lively, device="cpu")
+    whole.run(30)
+    whole.save("state.bin")
+    resumed = ranvier.Simulation(lively, device=device)
+    resumed.restore("state.bin")
+    for simulation in (whole, resumed):
+        simulation.run(30)
+    assert resumed.weights(0).to_pandas().equals(whole.weights(0).to_pandas())
+    np.testing.assert_array_equal(resumed.take_spikes().rates("exc"), whole.take_spikes().rates("exc"))
+    whole.save("state.bin")
+    resumed.restore("state.bin")
+    resumed.run(10)
+    assert resumed.take_spikes().start == 60
+
+    lively.seed = 2
+    with pytest.raises(ranvier.InputError, match="seed"):
+        ranvier.Simulation(lively).restore("state.bin")
+
+
+def test_jobs_resume_after_ctrl_c_with_the_same_results(quiet):
+    def run(name, **keys):
+        ranvier.run_to_folder(quiet, name, **keys)
+        return Path(name, "spikes.csv").read_text()
+
+    def search(name, **keys):
+        return ranvier.evolve("AB", checkpoint=name, **keys).runs
+
+    def training(name, progress=None, **keys):
+        classifier = ranvier.DRNClassifier(steps=100_000, members=1, verbose=progress)
+        return classifier.fit([[0], [1]], [0, 1], checkpoint=name, **keys).delays_.tolist()
+
+    def interrupt(share):
+        raise KeyboardInterrupt
+
+    quiet.duration = 500_000
+    for job in (run, search, training):
+        with pytest.raises(KeyboardInterrupt):
+            job(job.__name__, progress=interrupt)
+        assert Path(job.__name__).exists()
+        assert job(job.__name__, resume=True) == job(f"whole {job.__name__}")
+
+
+def test_memory_is_estimated_before_building():
+    network = ranvier.Network.workload("cuba")
+    used = ranvier.Simulation(network, device="cpu", threads=1).statistics().network_bytes
+    assert network.estimate_memory(device="cpu", threads=1).total == pytest.approx(used, rel=0.3)
+
+
 def test_other_threads_run_meanwhile_but_cannot_touch_the_simulation(quiet):
     simulation = ranvier.Simulation(quiet)
     running, checked = threading.Event(), threading.Event()

@@ -14,7 +14,7 @@ from ranvier.errors import Error, InputError, MemoryLimitError, SimulationError,
 from ranvier.evolution import Evolution, EvolvedRun, Generation, evolve
 from ranvier.folders import Results, run_to_folder, sweep_to_folder
 from ranvier.importing import Connectome, import_connectome
-from ranvier.network import Network, workloads
+from ranvier.network import MemoryEstimate, Network, workloads
 from ranvier.parts import Pathway, Population, Projection
 from ranvier.recogniser import Hearing, Recogniser, Score, compose, unite
 from ranvier.samples import Samples
@@ -37,6 +37,7 @@ __all__ = [
     "Hearing",
     "InputError",
     "LearntBits",
+    "MemoryEstimate",
     "MemoryLimitError",
     "Network",
     "Normal",

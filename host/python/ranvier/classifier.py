@@ -110,8 +110,19 @@ class DRNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.memory_limit = memory_limit
         self.verbose = verbose
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Trains on the rows of `X` and their classes `y`. After an error or Ctrl-C the classifier is unfitted."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        checkpoint: FilePath | None = None,
+        checkpoint_every: float | None = None,
+        resume: bool = False,
+    ) -> Self:
+        """Trains on the rows of `X` and their classes `y`. After an error or Ctrl-C the classifier is unfitted.
+
+        The file `checkpoint` is written at Ctrl-C, and every `checkpoint_every` seconds. `resume` goes on from it.
+        """
         if hasattr(self, "_trained"):
             del self._trained
         values, labels = validate_data(self, X, y, dtype=np.float64, order="C")
@@ -129,7 +140,9 @@ class DRNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 values.ravel(),
                 [str(name) for name in classes],
                 codes.astype(np.uint32),
-                keywords(**settings, seed=seed),
+                keywords(
+                    **settings, seed=seed, checkpoint=checkpoint, checkpoint_every=checkpoint_every, resume=resume
+                ),
                 shown,
             )
         self.classes_ = classes

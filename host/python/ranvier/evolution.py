@@ -10,6 +10,7 @@ from ranvier._arguments import FilePath, Hardware, keywords
 from ranvier._pickling import Versioned
 from ranvier._plots import axes_for
 from ranvier._progress import Progress, ProgressChoice
+from ranvier.errors import InputError
 from ranvier.recogniser import CONDITIONS, Recogniser, Score, as_json, json_of
 
 if TYPE_CHECKING:
@@ -86,19 +87,26 @@ def evolve(
     seed: int = 1,
     out: FilePath | None = None,
     force: bool = False,
+    checkpoint: FilePath | None = None,
+    checkpoint_every: float | None = None,
+    resume: bool = False,
     progress: ProgressChoice = None,
     **hardware: Unpack[Hardware],
 ) -> Evolution:
     """Searches `runs` times for a recogniser of each pattern. The keywords are the options of `ranvier evolve`.
 
     A search can fail, so look at `perfect`. With `out`, that folder gets the command's files, and after Ctrl-C those
-    hold the best so far.
+    hold the best so far. A checkpoint goes there too, or else to the file `checkpoint`: at Ctrl-C, and every
+    `checkpoint_every` seconds. `resume` goes on from it.
     """
+    if out is not None and checkpoint is not None:
+        raise InputError("out and checkpoint exclude each other: the folder keeps its own checkpoint")
     frozen = None if extend is None else json_of(extend)
     inherited = {key: json.loads(frozen)[key] for key in CONDITIONS if key != "alphabet"} if frozen else {}
     conditions = as_json(inherited | keywords(alphabet=alphabet, noise=noise, signal=signal, silence=silence))
     options = keywords(hardware, pattern=pattern, runs=runs, neurons=neurons, max_delay=max_delay, extend=frozen)
     options |= keywords(prune=prune, max_steps=max_steps, conditions=conditions, seed=seed, out=out, force=force)
+    options |= keywords(checkpoint=checkpoint, checkpoint_every=checkpoint_every, resume=resume)
     with Progress("evolving", progress) as shown:
         result = json.loads(_core.evolve(options, shown))
     done = [_run_of(each) for each in result["runs"]]

@@ -30,18 +30,21 @@ def run_to_folder(
     out: FilePath | None = None,
     *,
     force: bool = False,
+    checkpoint_every: float | None = None,
+    resume: bool = False,
     progress: ProgressChoice = None,
     **hardware: Unpack[Hardware],
 ) -> Results:
     """Runs the network's trials for its duration, and writes the files of `ranvier run`.
 
     They go to `out`, or to a new folder under results/. Only `force` replaces earlier ones. Ctrl-C keeps what was
-    recorded until then.
+    recorded until then, and leaves a checkpoint there, as does every `checkpoint_every` ms. `resume` goes on from it.
     """
     if not isinstance(network, Network):
         raise TypeError(f"run_to_folder needs a Network, such as Network.load(path), not {network!r:.60}")
+    options = keywords(hardware, out=out, force=force, checkpoint_every=checkpoint_every, resume=resume)
     with Progress("running", progress) as shown:
-        return Results._of(_core.run_network(network._core, keywords(hardware, out=out, force=force), shown))
+        return Results._of(_core.run_network(network._core, options, shown))
 
 
 def sweep_to_folder(
@@ -50,6 +53,8 @@ def sweep_to_folder(
     out: FilePath | None = None,
     *,
     force: bool = False,
+    checkpoint_every: float | None = None,
+    resume: bool = False,
     progress: ProgressChoice = None,
     **hardware: Unpack[Hardware],
 ) -> Results:
@@ -58,5 +63,6 @@ def sweep_to_folder(
         if isinstance(each, str) or not isinstance(each, Iterable):
             raise TypeError(f"{key} needs a list of values, not {each!r:.60}")
     keys = [(key, [setting_text(key, value) for value in each]) for key, each in values.items()]
+    options = keywords(hardware, out=out, force=force, checkpoint_every=checkpoint_every, resume=resume)
     with Progress("running", progress) as shown:
-        return Results._of(_core.run_sweep(existing(model), keys, keywords(hardware, out=out, force=force), shown))
+        return Results._of(_core.run_sweep(existing(model), keys, options, shown))

@@ -3,17 +3,27 @@
 import os
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import Any, NoReturn, Self
+from typing import Any, NamedTuple, NoReturn, Self, Unpack
 
 from numpy.typing import ArrayLike
 
 from ranvier import _core
-from ranvier._arguments import FilePath, Neurons, existing, keywords, plain, setting_text, texts
+from ranvier._arguments import FilePath, Hardware, Neurons, existing, keywords, plain, setting_text, texts
 from ranvier._tables import Scope
 from ranvier._wiring import chosen_neurons, pathway_keys, projection_keys, refuse_file_keys, stimulus_keys
 from ranvier.errors import InputError
 from ranvier.parts import Group, OnePopulation, Pathway, Population, Projection, find_population, name_of
 from ranvier.values import Value
+
+
+class MemoryEstimate(NamedTuple):
+    """In bytes. Dynamic connections that are yet to be learnt come on top."""
+
+    total: float
+    connections: float
+    state: float
+    limit: float
+    device: str
 
 
 def workloads() -> list[str]:
@@ -222,6 +232,10 @@ class Network:
         given = keywords(**{key: chosen_neurons(each) for key, each in cells.items()}, **keys)
         emptied = [key for key in cells if given.get(key) == []]
         self._core.set_experiment({key: each for key, each in given.items() if key not in emptied}, emptied)
+
+    def estimate_memory(self, **hardware: Unpack[Hardware]) -> MemoryEstimate:
+        """Checks the network, and says what a `Simulation` of it would need, without building its connections."""
+        return MemoryEstimate(*_core.estimate_memory(self._core, keywords(hardware)))
 
     def __repr__(self) -> str:
         populations = ", ".join(f"{each.name} ({each.size} {each.model})" for each in self._populations.values())

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import index as as_index
+from pathlib import Path
 from typing import Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ranvier import _core
-from ranvier._arguments import Device, Neurons, Simd, keywords, number, numbers, plain
+from ranvier._arguments import Device, FilePath, Neurons, Simd, existing, keywords, number, numbers, plain
 from ranvier._pickling import Versioned
 from ranvier._progress import Progress, ProgressChoice
 from ranvier._tables import Scope
@@ -201,11 +202,19 @@ class Simulation:
         """Goes back to time 0 as that trial, and forgets what it has learnt and recorded."""
         self._core.restart(as_index(trial))
 
+    def save(self, path: FilePath) -> None:
+        """Writes a checkpoint: all that the run depends on, and what waits to be taken."""
+        self._core.save(Path(path))
+
+    def restore(self, path: FilePath) -> None:
+        """Goes on from a checkpoint of the same network, which any device may have written."""
+        self._core.restore(existing(path))
+
     def __repr__(self) -> str:
         return f"<Simulation of {sum(map(len, self._layout))} neurons at {self.time:g} ms on {self._core.description}>"
 
     def __reduce__(self) -> NoReturn:
-        raise TypeError("a Simulation cannot be copied or pickled; trial() starts another")
+        raise TypeError("a Simulation cannot be copied or pickled; save() keeps its state, and trial() starts another")
 
     def _span(self, duration: float | None) -> float:
         if duration is None and self._duration is None:
