@@ -97,7 +97,7 @@ def test_jobs_resume_after_ctrl_c_with_the_same_results(quiet):
         return Path(name, "spikes.csv").read_text()
 
     def search(name, **keys):
-        return ranvier.evolve("AB", checkpoint=name, **keys).runs
+        return ranvier.evolve("ABC", threads=1, checkpoint=name, **keys).runs
 
     def training(name, progress=None, **keys):
         classifier = ranvier.DRNClassifier(steps=100_000, members=1, verbose=progress)
