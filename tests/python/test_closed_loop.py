@@ -44,7 +44,8 @@ def test_fed_input_equals_stimuli_however_the_run_is_cut(lively, device, seed):
     fed.run(60 - fed.time)
 
     lively.add_stimulus("exc", spikes={"time": times, "neuron": neurons})
-    lively.add_stimulus("inh", current=ranvier.Series(times, currents), neurons="i1")
+    # The step at time t integrates from t - dt.
+    lively.add_stimulus("inh", current=ranvier.Series(times - lively.dt, currents), neurons="i1")
     planned = ranvier.Simulation(lively, device="reference")
     planned.run()
     got = pd.concat([*pieces, fed.take_spikes().to_pandas()], ignore_index=True)

@@ -130,7 +130,8 @@ class Simulation:
     def set_current(self, population: OnePopulation, current: ArrayLike, *, neurons: Neurons | None = None) -> None:
         """Injects `current` pA into `neurons`, or into all, from the next step until it is set again.
 
-        It is one number, or one for each neuron, and adds to the currents of stimuli.
+        It is one number, or one for each neuron, and adds to the currents of stimuli. The next step integrates up to
+        `time`, so for a neuron with a voltage it equals a stimulus that starts at `time - dt`.
         """
         simple = type(current) in (float, int) or np.ndim(current) == 0
         given = number("current", current) if simple else numbers("current", current)
@@ -161,7 +162,10 @@ class Simulation:
         return Connections((sources, pre, targets, post, delays, weights), self._layout, [source], [target])
 
     def set_connections(self, pathway: Pathway | int, connections: Any) -> None:
-        """Replaces a pathway's connections by `Connections`, or by a table of pre, post, delay and weight."""
+        """Replaces a pathway's connections by `Connections`, or by a table of pre, post, delay and weight.
+
+        The weights must be ones that the pathway's rule can reach, or that it was given at the start.
+        """
         chosen = find_part(Pathway, self._pathways, pathway)
         source, target = self._find(chosen.source, chosen.target)
         scope = Scope({"pre": [source], "post": [target]}, [each.name for each in self._layout])
@@ -177,7 +181,7 @@ class Simulation:
         return Connections(columns, self._layout, self._find(*chosen.sources), self._find(*chosen.targets))
 
     def set_weights(self, projection: Projection | int, weights: Connections | ArrayLike) -> None:
-        """Gives those synapses new weights, in the same order."""
+        """Gives the synapses of a projection with STDP new weights, in the same order and from 0 to `max_weight`."""
         values = numbers("weights", weights.weights if isinstance(weights, Connections) else weights)
         self._core.set_weights(self._plastic(projection).index, values.astype(np.float32))
 
