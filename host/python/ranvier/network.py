@@ -97,7 +97,7 @@ class Network:
         annotations: Mapping[str, Iterable[Any]] | None = None,
         **parameters: Value,
     ) -> Population:
-        """Adds neurons of the `model` "lif", "threshold", "adex" or "izhikevich".
+        """Adds neurons of the `model` "lif", "threshold", "adex", "izhikevich" or "gif".
 
         A parameter, such as `tau_m`, is a number, a distribution, or an array with a value for each neuron.
         `names` are names or ids, or the path of a table of them; if any is a number, numbers always mean names in this
