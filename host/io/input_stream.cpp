@@ -59,7 +59,7 @@ class Utf8Locale {
   locale_t earlier_;
 };
 
-ColumnarReader columnarReader = nullptr;
+ReadingHooks readingHooks;
 
 bool isColumnar(std::string_view top) {
   return (top.starts_with("PAR1") || top.starts_with("ARROW1")) && top.find('\0') != std::string_view::npos;
@@ -105,7 +105,7 @@ class MemberWalk {
 
 }  // namespace
 
-void setColumnarReader(ColumnarReader reader) { columnarReader = reader; }
+void setReadingHooks(ReadingHooks hooks) { readingHooks = hooks; }
 
 std::vector<std::string> membersOf(const std::filesystem::path& archive) {
   std::vector<std::string> names;
@@ -210,8 +210,8 @@ class InputStream::Unpacker {
 
 InputStream::InputStream(Source source)
     : source_(std::move(source)), unpacker_(std::make_unique<Unpacker>(source_)), first_(unpacker_->read()) {
-  if (columnarReader == nullptr || !source_.member.empty() || !isColumnar(first_)) return;
-  converted_ = columnarReader(source_.file);
+  if (readingHooks.columnarAsCsv == nullptr || !source_.member.empty() || !isColumnar(first_)) return;
+  converted_ = readingHooks.columnarAsCsv(source_.file);
   first_ = converted_();
 }
 
@@ -221,6 +221,7 @@ InputStream::~InputStream() = default;
 
 std::string_view InputStream::read() {
   if (!std::exchange(started_, true)) return first_;
+  if (readingHooks.beforePiece != nullptr) readingHooks.beforePiece();
   if (!converted_) return unpacker_->read();
   return piece_ = converted_();
 }

@@ -24,12 +24,16 @@ struct Source {
 // The files in a zip or tar archive.
 std::vector<std::string> membersOf(const std::filesystem::path& archive);
 
-// Gives a Parquet or Feather file as CSV: a piece in each call, and an empty one at the end.
+// Gives a piece in each call, and an empty one at the end.
 using TextPieces = std::function<std::string()>;
-using ColumnarReader = TextPieces (*)(const std::filesystem::path&);
 
-// From then on such files read like any other table. The Python package sets one, before anything is read.
-void setColumnarReader(ColumnarReader reader);
+// What the Python package adds to all reading. It sets them before anything is read.
+struct ReadingHooks {
+  TextPieces (*columnarAsCsv)(const std::filesystem::path&) = nullptr;  // for Parquet and Feather
+  void (*beforePiece)() = nullptr;                                      // may throw, to end the reading
+};
+
+void setReadingHooks(ReadingHooks hooks);
 
 // Throws InputError if the source is missing, damaged, cut short, or unpacks to too much.
 class InputStream {

@@ -11,6 +11,7 @@
 #include "cli/command_line.hpp"
 #include "io/input_stream.hpp"
 #include "python/bindings.hpp"
+#include "python/watch.hpp"
 #include "ranvier/simulation.hpp"
 
 namespace ranvier::python {
@@ -61,6 +62,15 @@ TextPieces readWithArrow(const std::filesystem::path& file) {
   };
 }
 
+// Lets Ctrl-C end the reading of a large file.
+void raiseSignals() {
+  thread_local std::chrono::steady_clock::time_point next;
+  if (std::chrono::steady_clock::now() < next) return;
+  const nb::gil_scoped_acquire lock;
+  next = std::chrono::steady_clock::now() + Watch::kInterval;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
 int runCommand(const std::vector<nb::bytes>& arguments) {
   std::vector<const char*> argv{"ranvier"};
   for (const nb::bytes& argument : arguments) argv.push_back(argument.c_str());
@@ -78,7 +88,7 @@ void endThreadsBeforeFork() {
 void bindAll(nb::module_& module) {
   nb::set_leak_warnings(false);  // a notebook ends with its simulations alive
   nb::register_exception_translator(translate);
-  setColumnarReader(readWithArrow);
+  setReadingHooks({readWithArrow, raiseSignals});
   endThreadsBeforeFork();
   module.def("version", version);
   module.def("run_command", runCommand);

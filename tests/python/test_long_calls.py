@@ -1,5 +1,6 @@
 """The interpreter's lock, progress, Ctrl-C and other processes. Each endless call here ends by what it tests."""
 
+import contextlib
 import json
 import multiprocessing
 import os
@@ -62,6 +63,22 @@ def test_ctrl_c_keeps_the_files_of_a_run_and_a_search(quiet):
     with pytest.raises(KeyboardInterrupt):
         ranvier.evolve("ABCBA", runs=1000, out="search", progress=press_ctrl_c)
     assert "interrupted" in Path("search/runs.csv").read_text()
+
+
+def test_ctrl_c_ends_the_reading_of_a_table():
+    os.mkfifo("endless.csv")
+
+    def write():
+        with contextlib.suppress(BrokenPipeError), Path("endless.csv").open("wb", buffering=0) as pipe:
+            pipe.write(b"pre,post\n" + b"0,1\n" * 100_000)
+            os.kill(os.getpid(), signal.SIGINT)
+            while True:
+                pipe.write(b"0,1\n" * 1000)
+
+    with ThreadPoolExecutor() as pool, pytest.raises(KeyboardInterrupt) as raised:
+        pool.submit(write)
+        ranvier.import_connectome("endless.csv", memory_limit=1)
+    assert raised.value.__context__ is None  # which the memory limit would be
 
 
 def test_ctrl_c_ends_a_training():

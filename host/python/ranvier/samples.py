@@ -16,7 +16,11 @@ if TYPE_CHECKING:
     import neo
     from matplotlib.axes import Axes
 
-UNITS = {"v": "mV", "i_exc": "pA", "i_inh": "pA", "w": "pA", "g_exc": "nS", "g_inh": "nS"}
+UNITS = {
+    **dict.fromkeys(("v", "theta"), "mV"),
+    **dict.fromkeys(("i_exc", "i_inh", "i_fast", "i_slow", "w"), "pA"),
+    **dict.fromkeys(("g_exc", "g_inh"), "nS"),
+}
 
 
 class Traces(NamedTuple):
