@@ -27,6 +27,9 @@ ROOT = Path(__file__).resolve().parent.parent
 # These build, test or install ranvier itself, which .ci/run and .ci/python-full do around this script.
 AROUND = re.compile(r"(\./quickstart|cmake --(preset|build)|pip |python3 -m venv|source |\.ci/|PYTHONPATH=)")
 
+# Lets Open MPI start as root, and on a machine with one core.
+LAUNCHABLE = "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1"
+
 
 def shell(command: str) -> None:
     done = subprocess.run(["bash", "-eo", "pipefail", "-c", command], capture_output=True, text=True)
@@ -72,7 +75,13 @@ class Page:
                 continue
             if self.path.name == "benchmarks.md":  # which take hours, so only their options are checked
                 command = command.removeprefix("/usr/bin/time ") + " --help"
+            if command.startswith("mpirun"):
+                command = f"{LAUNCHABLE} PATH={self.prefix}/bin:$PATH {command}"
             shell(command)
+
+    def bash(self, code: str) -> None:
+        """A script for Slurm, whose command runs here as one process on the CPU."""
+        shell("SCRATCH=.\n" + re.sub(r"srun( --\S+)*", "", code).replace("--device gpu", "--device cpu"))
 
     def python(self, code: str) -> None:
         with contextlib.redirect_stdout(io.StringIO()) as printed:
