@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -162,24 +163,23 @@ def run_page(prefix: Path, data: Path, path: Path) -> bool:
     return True
 
 
-def check_links(page: Path) -> None:
+def broken_links(page: Path) -> Iterator[str]:
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / file if file else page
         if not target.exists():
-            sys.exit(f"{page.name} links to {file}, which is not there")
+            yield f"{page.name} links to {file}, which is not there"
+            continue
         headings = re.findall(r"^#+ (.*)$", target.read_text(), re.MULTILINE) if anchor else []
         if anchor and anchor not in (re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings):
-            sys.exit(f"{page.name} links to {file}#{anchor}, which is no heading")
+            yield f"{page.name} links to {file}#{anchor}, which is no heading"
 
 
 def main() -> None:
     prefix, data, *chosen = (Path(argument).resolve() for argument in sys.argv[1:])
     pages = chosen or [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    for page in pages:
-        check_links(page)
     with ProcessPoolExecutor(mp_context=get_context("spawn"), max_tasks_per_child=1) as pool:
         passed = list(pool.map(partial(run_page, prefix, data), [page for page in pages if blocks_of(page)]))
-    sys.exit(0 if all(passed) else 1)
+    sys.exit("\n".join(link for page in pages for link in broken_links(page)) or not all(passed))
 
 
 if __name__ == "__main__":
