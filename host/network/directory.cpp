@@ -140,7 +140,8 @@ std::string Directory::whyUnknown(u32 population, std::string_view text) const {
 
 u32 Directory::index(u32 population, const Neuron& neuron, const Place& place) const {
   const auto* number = std::get_if<std::int64_t>(&neuron.id);
-  if (number != nullptr && takesIndices(population) && static_cast<u64>(*number) < neuronsOf(population).size()) {
+  if (number != nullptr && takesIndices(population) && *number >= 0 &&
+      std::cmp_less(*number, neuronsOf(population).size())) {
     return static_cast<u32>(*number);
   }
   const std::string text = std::visit([](const auto& id) { return fmt::to_string(id); }, neuron.id);
