@@ -49,6 +49,7 @@ def compare_run(command: Path, model: Path, duration: int, repeats: int, out: st
         lambda: launch([command, "run", model, *options]),
         in_memory,
         to_folder,
+        lambda: launch([sys.executable, "-m", "ranvier", "run", model, *options]),
         lambda: launch([sys.executable, "-c", SCRIPT, model, str(duration), out]),
     ]
     native, *others = np.min([[seconds(way) for way in ways] for _ in range(repeats)], axis=0)
@@ -57,8 +58,8 @@ def compare_run(command: Path, model: Path, duration: int, repeats: int, out: st
 
 
 def runs(command: Path, repeats: int) -> None:
-    print("| workload | the command | `Simulation.run` | `run_to_folder` | that in a new interpreter |")
-    print("| --- | --: | --: | --: | --: |")
+    print("| workload | native | `Simulation.run` | `run_to_folder` | the package's command | a new script |")
+    print("| --- | --: | --: | --: | --: | --: |")
     with tempfile.TemporaryDirectory() as out:
         for name, duration in (("cuba", 100_000), ("brunel", 10_000)):
             compare_run(command, BENCH / "models" / f"{name}.toml", duration, repeats, out)

@@ -53,3 +53,10 @@ for call in (spikes.to_pandas, lambda: ranvier.DRNClassifier, lambda: import_con
 """
     printed = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout
     assert printed.splitlines() == ["pip install pandas", "pip install scikit-learn", "pip install pyarrow"]
+
+
+def test_the_command_starts_without_numpy():
+    script = "import sys, ranvier.__main__; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+    assert {"Network", "DRNClassifier"} <= set(dir(ranvier))
+    assert not hasattr(ranvier, "Netwrok")

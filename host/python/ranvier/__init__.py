@@ -5,80 +5,24 @@ Recognisers: `evolve` or `compose` one, and read it as a `Transducer`.
 Delayed Response Networks: `DRNClassifier` is a scikit-learn estimator.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ranvier import _core
-from ranvier.bits import BitCapacity, LearntBits, bit_capacity, learn_bits
-from ranvier.connections import Connections
-from ranvier.errors import Error, InputError, MemoryLimitError, SimulationError, StateError
-from ranvier.evolution import Evolution, EvolvedRun, Generation, evolve
-from ranvier.folders import Results, run_to_folder, sweep_to_folder
-from ranvier.importing import Connectome, import_connectome
-from ranvier.network import MemoryEstimate, Network, workloads
-from ranvier.parts import Pathway, Population, Projection
-from ranvier.recogniser import Hearing, Recogniser, Score, compose, unite
-from ranvier.samples import Samples
-from ranvier.simulation import Simulation, Statistics
-from ranvier.spikes import Spikes
-from ranvier.transducer import Transducer
-from ranvier.values import Normal, Series, Spread, Uniform
 
 __version__ = _core.version()
 
-# DRNClassifier is left out, so that `import *` works without scikit-learn.
-__all__ = [
-    "BitCapacity",
-    "Connections",
-    "Connectome",
-    "Error",
-    "Evolution",
-    "EvolvedRun",
-    "Generation",
-    "Hearing",
-    "InputError",
-    "LearntBits",
-    "MemoryEstimate",
-    "MemoryLimitError",
-    "Network",
-    "Normal",
-    "Pathway",
-    "Population",
-    "Projection",
-    "Recogniser",
-    "Results",
-    "Samples",
-    "Score",
-    "Series",
-    "Simulation",
-    "SimulationError",
-    "Spikes",
-    "Spread",
-    "StateError",
-    "Statistics",
-    "Transducer",
-    "Uniform",
-    "bit_capacity",
-    "compose",
-    "evolve",
-    "import_connectome",
-    "learn_bits",
-    "run_to_folder",
-    "sweep_to_folder",
-    "unite",
-    "workloads",
-]
-
 if TYPE_CHECKING:
+    from ranvier._public import *  # noqa: F403
     from ranvier.classifier import DRNClassifier as DRNClassifier
 else:
 
     def __getattr__(name: str) -> object:
-        """Imports scikit-learn, which takes a second, only when it is needed."""
-        if name != "DRNClassifier":
+        """Imports on first use, so that the command starts without NumPy, and a simulation without scikit-learn."""
+        module = import_module("ranvier.classifier" if name == "DRNClassifier" else "ranvier._public")
+        if (name.startswith("_") and name != "__all__") or not hasattr(module, name):
             raise AttributeError(f"module 'ranvier' has no attribute {name!r}")
-        from ranvier.classifier import DRNClassifier
-
-        return DRNClassifier
+        return globals().setdefault(name, getattr(module, name))
 
     def __dir__() -> list[str]:
-        return [*globals(), "DRNClassifier"]
+        return sorted({*globals(), *__getattr__("__all__"), "DRNClassifier"})
