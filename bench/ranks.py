@@ -28,7 +28,9 @@ def main() -> None:
     parser.add_argument("--ranks", type=int, default=2)
     parser.add_argument("--duration", type=float, default=1000)
     arguments = parser.parse_args()
-    print("| workload | one rank | several | faster | building | memory of the largest | beyond an even share, a step |")
+    print(
+        "| workload | one rank | several | faster | building | memory of the largest | beyond an even share, a step |"
+    )
     print("| --- | --: | --: | --: | --: | --: | --: |")
     for workload in arguments.workloads:
         model = BENCH / "models" / f"{workload}.toml"

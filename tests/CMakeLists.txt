@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/fuzz/fuzzer\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(fuzz/fuzzer|package/three_jobs)\\.cpp$")
 set(stored_files ${CMAKE_CURRENT_SOURCE_DIR}/formats)
 add_subdirectory(fuzz)
 

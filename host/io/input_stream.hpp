@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -22,6 +23,17 @@ struct Source {
 
 // The files in a zip or tar archive.
 std::vector<std::string> membersOf(const std::filesystem::path& archive);
+
+// Gives a piece in each call, and an empty one at the end.
+using TextPieces = std::function<std::string()>;
+
+// What the Python package adds to all reading. It sets them before anything is read.
+struct ReadingHooks {
+  TextPieces (*columnarAsCsv)(const std::filesystem::path&) = nullptr;  // for Parquet and Feather
+  void (*beforePiece)() = nullptr;                                      // may throw, to end the reading
+};
+
+void setReadingHooks(ReadingHooks hooks);
 
 // Throws InputError if the source is missing, damaged, cut short, or unpacks to too much.
 class InputStream {
@@ -45,6 +57,8 @@ class InputStream {
   Source source_;
   std::unique_ptr<Unpacker> unpacker_;
   std::string first_;
+  TextPieces converted_;
+  std::string piece_;  // of those
   bool started_ = false;
 };
 
