@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(ranvier VERSION 0.2.0 LANGUAGES CXX)
+project(ranvier VERSION 0.3.0 LANGUAGES CXX)
 
 option(RANVIER_CUDA "Build the GPU back end if the CUDA toolkit is found" ON)
 option(RANVIER_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

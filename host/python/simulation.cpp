@@ -27,21 +27,23 @@ struct Runner {
   std::shared_ptr<const Directory> directory;
   double dt;
   double sampleInterval;
-  double spikesSince = 0;
-  bool restored = false;  // since spikes were last taken
+  bool recordsSpikes;
 };
 
 Runner build(const SharedNetwork& shared, const nb::dict& given, Runner* earlier) {
   const SimulationOptions options = Keywords(given, "Simulation").hardware();
   const std::shared_ptr<const Network> network = shared.snapshot();
   std::optional<Simulation> reused;
-  if (earlier != nullptr) reused = earlier->simulation.take();
+  if (earlier != nullptr) {
+    unlocked([&] { estimateMemory(*network, options); });  // so that a wrong network leaves it whole
+    reused = earlier->simulation.take();
+  }
   return unlocked([&] {
     Simulation simulation = reused ? Simulation(*network, options, std::move(*reused)) : Simulation(*network, options);
     const double dt = network->dt;
     const double interval = Clock(dt).ms(Place(kNowhere, "").steps(network->record.interval.value_or(dt), dt));
     return Runner{GuardedSimulation(std::move(simulation)), std::make_shared<Directory>(network->populations), dt,
-                  interval};
+                  interval, network->record.spikes};
   });
 }
 
@@ -56,7 +58,7 @@ u32 trialNumber(std::int64_t number) {
 Runner trial(Runner& self, std::int64_t number) {
   const auto held = self.simulation.toRead();
   return {GuardedSimulation(unlocked([&] { return held->trial(trialNumber(number)); })), self.directory, self.dt,
-          self.sampleInterval};
+          self.sampleInterval, self.recordsSpikes};
 }
 
 void restart(Runner& self, std::int64_t number) {
@@ -64,7 +66,6 @@ void restart(Runner& self, std::int64_t number) {
   Simulation simulation = self.simulation.take();
   unlocked([&] { simulation.restart(checked); });
   self.simulation.putBack(std::move(simulation));
-  self.spikesSince = 0;
 }
 
 void run(Runner& self, double duration, nb::handle progress) {
@@ -136,13 +137,9 @@ void setCurrent(Runner& self, std::string_view population, nb::handle current, n
 
 SpikeList takeSpikes(Runner& self) {
   Simulation& simulation = self.simulation.get();
-  const double now = simulation.time();
-  SpikeList list{simulation.takeSpikes(), std::exchange(self.spikesSince, now), now};
-  // A checkpoint holds the spikes that waited, but not since when. The list is whole from its first one at least.
-  if (std::exchange(self.restored, false) && !list.spikes.empty() && list.spikes[0].time < list.start) {
-    list.start = list.spikes.size() == simulation.statistics().spikes ? 0 : list.spikes[0].time;
-  }
-  return list;
+  if (!self.recordsSpikes) throw InputError("this network only counts its spikes; read spike_counts instead");
+  const double since = simulation.spikesTakenAt();
+  return {simulation.takeSpikes(), since, simulation.time()};
 }
 
 void save(Runner& self, const std::filesystem::path& file) {
@@ -153,8 +150,6 @@ void save(Runner& self, const std::filesystem::path& file) {
 void restore(Runner& self, const std::filesystem::path& file) {
   const auto held = self.simulation.toAdvance();
   unlocked([&] { held->restore(file); });
-  self.spikesSince = held->time();
-  self.restored = true;
 }
 
 nb::tuple estimate(const SharedNetwork& shared, const nb::dict& given) {

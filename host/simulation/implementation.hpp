@@ -55,6 +55,7 @@ class Simulation::Implementation {
   double buildSeconds;
   double runSeconds = 0;
   std::vector<Spike> spikes;
+  double spikesTakenAt = 0;
   std::vector<Sample> samples;
   std::vector<kernels::u64> recordedCounts;  // of each population's spikes
 

@@ -39,7 +39,7 @@ void Implementation::save(const Simulation& simulation, const RecordSink& sink) 
   self.requireSound();
   saveState(self.engine, self.trial, sink);
   sink(self.inputs.save());
-  sink(pack(self.engine.learns, self.recordedCounts, self.spikes, savedSamples(self)));
+  sink(pack(self.engine.learns, self.recordedCounts, self.spikesTakenAt, self.spikes, savedSamples(self)));
 }
 
 void Implementation::restore(Simulation& simulation, const RecordSource& source, const std::function<void()>& finish) {
@@ -49,10 +49,11 @@ void Implementation::restore(Simulation& simulation, const RecordSource& source,
   const Bytes fed(fedRecord.begin(), fedRecord.end());
   InputScheduler(self.blueprint, 0).restore(fed, 0);  // so that the real one cannot fail
   bool learns = true;
+  double takenAt = 0;
   std::vector<u64> counts;
   std::vector<Spike> spikes;
   std::vector<SavedSample> saved;
-  unpack(source(), learns, counts, spikes, saved);
+  unpack(source(), learns, counts, takenAt, spikes, saved);
 
   const std::vector<PopulationPlan>& populations = self.plan.populations;
   const auto expectPast = [&](const Spike& spike) {
@@ -73,6 +74,7 @@ void Implementation::restore(Simulation& simulation, const RecordSource& source,
   self.engine.replace(state, learns);
   self.inputs.restore(fed, state.trial);
   self.recordedCounts = std::move(counts);
+  self.spikesTakenAt = takenAt;
   self.spikes = std::move(spikes);
   self.samples = std::move(samples);
   self.failure_ = nullptr;

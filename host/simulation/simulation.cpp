@@ -179,7 +179,12 @@ bool Simulation::runUntil(double duration, const std::function<bool()>& conditio
 
 double Simulation::time() const { return implementation_->clock.ms(implementation_->trial.step()); }
 
-std::vector<Spike> Simulation::takeSpikes() { return std::exchange(implementation_->spikes, {}); }
+std::vector<Spike> Simulation::takeSpikes() {
+  implementation_->spikesTakenAt = time();
+  return std::exchange(implementation_->spikes, {});
+}
+
+double Simulation::spikesTakenAt() const { return implementation_->spikesTakenAt; }
 
 std::vector<Sample> Simulation::takeSamples() { return std::exchange(implementation_->samples, {}); }
 

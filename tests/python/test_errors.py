@@ -36,7 +36,7 @@ BAD_CONNECTIONS = [
     ({"connections": pd.DataFrame(PAIR | {"wieght": [2]}), "delay": 1}, InputError, "no column 'weight'"),
     ({"connections": PAIR | {"weight": [2]}, "weight": 1}, InputError, "have their own"),
     ({"connections": {"source": [0], "target": [1]}}, InputError, "no column 'pre'"),
-    ({"connections": PAIR | {"from": ["b"]}}, InputError, "none called 'b'"),
+    ({"connections": PAIR | {"from": ["b"]}}, InputError, "the first is about 'b'"),
     ({"connections": [(0, 1)]}, TypeError, "list is no table"),
     ({"connections": np.ones((3, 2))}, InputError, r"shape \(3, 3\)"),
     ({"connections": np.full((3, 3), np.nan)}, InputError, "not a finite number"),

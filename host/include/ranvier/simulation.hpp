@@ -161,6 +161,7 @@ class Simulation {
   // What was recorded since the last call, by time, population and neuron.
   std::vector<Spike> takeSpikes();
   std::vector<Sample> takeSamples();
+  double spikesTakenAt() const;  // the time of that call
 
   std::vector<double> voltages(std::string_view population) const;
   std::vector<std::uint64_t> spikeCounts(std::string_view population) const;

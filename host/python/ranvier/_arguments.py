@@ -27,19 +27,39 @@ class Hardware(TypedDict, total=False):
     memory_limit: float | None
 
 
+def is_time(value: object) -> bool:
+    return getattr(getattr(value, "dtype", None), "kind", "") in ("m", "M")
+
+
 def refuse_units(name: str, value: object) -> None:
     """NumPy would drop the unit of a quantity from Brian2, Neo or Pint, and 5 ms could become 0.005."""
-    if hasattr(type(value), "dimensionality") or hasattr(type(value), "dimensions"):
+    if hasattr(type(value), "dimensionality") or hasattr(type(value), "dimensions") or is_time(value):
         raise TypeError(f"{name} has a unit; give plain numbers in ms, mV, pA, pF, nS or Hz")
+
+
+def labels_of(values: object) -> Any:
+    """The index of a pandas Series or DataFrame, or None."""
+    return values.index if hasattr(values, "iloc") and hasattr(values, "index") else None
+
+
+def refuse_other_order(given: Mapping[str, object], labels: Iterable[object] | None) -> None:
+    """Values go by place. Where pandas' labels would put them elsewhere, neither reading is safe."""
+    labelled = {name: own for name, values in given.items() if (own := labels_of(values)) is not None}
+    if labels is None or all(own.equals(labels) for own in labelled.values()):
+        return
+    wanted = list(map(str, labels))
+    for name, own in labelled.items():
+        if (found := list(map(str, own))) != wanted and sorted(found) == sorted(wanted):
+            raise InputError(f"the index of {name} is in another order than what it belongs to; reindex it")
 
 
 def plain(name: str, value: Any) -> Any:
     """The value as a model file would hold it."""
     if value is None or type(value) in (int, str, float, bool, bytes):
         return value
+    refuse_units(name, value)
     if type(value) is np.ndarray:
         return value.tolist()
-    refuse_units(name, value)
     match value:
         case Uniform(low, high):
             return keywords(uniform=[low, high])
@@ -92,6 +112,9 @@ def number(name: str, value: Any) -> float:
 
 def column(name: str, values: object) -> NDArray[Any]:
     refuse_units(name, values)
+    if isinstance(values, list | tuple):
+        for each in {type(each): each for each in values}.values():
+            refuse_units(name, each)
     if isinstance(values, np.ma.MaskedArray) and values.mask.any():
         raise InputError(f"{name} has masked values")
     array = np.asarray(values)
@@ -120,14 +143,16 @@ def existing(path: FilePath) -> Path:
 
 def texts(name: str, values: Iterable[Any]) -> list[str]:
     """Names or annotations of neurons."""
-    if isinstance(values, str | bytes | set | frozenset):
+    if isinstance(values, str | bytes | set | frozenset | Mapping):
         raise TypeError(f"{name} must be a list with an entry for each neuron, but is a {type(values).__name__}")
-    return [text_of(name, value) for value in (np.asarray(values).tolist() if hasattr(values, "__array__") else values)]
+    # Their own conversions keep whole numbers beside missing ones, where NumPy would round them to floats.
+    convert = getattr(values, "to_pylist", None) or getattr(values, "tolist", None)
+    return [text_of(name, value) for value in (convert() if convert else values)]
 
 
 def text_of(name: str, value: object) -> str:
     """What is missing is empty, and 29.0 is 29, as in a file."""
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if value is None or type(value).__name__ == "NAType" or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, float) and value.is_integer():
         if name == "names" and abs(value) >= 2**53:

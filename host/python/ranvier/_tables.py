@@ -1,6 +1,6 @@
 """Takes the columns out of tables, matrices and graphs. The extension looks up the neurons that they name."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, TypeAlias
@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ranvier._arguments import column, numbers, refuse_units
+from ranvier._arguments import column, labels_of, numbers, refuse_other_order, refuse_units
 from ranvier._records import Records
 from ranvier.errors import InputError
 from ranvier.parts import Population
@@ -20,10 +20,9 @@ POPULATION_HEADINGS = {"pre": "from", "post": "to", "neuron": "population"}
 
 @dataclass(frozen=True)
 class Scope:
-    """The populations that each column of neurons is about, and the names of all in the network."""
+    """The populations that each column of neurons is about."""
 
     groups: Mapping[str, Sequence[Population]]
-    known: Collection[str]
 
     def shape(self) -> tuple[int, ...]:
         return tuple(sum(map(len, group)) for group in self.groups.values())
@@ -85,17 +84,17 @@ def from_table(table: Any, scope: Scope, numeric: Sequence[str]) -> Columns:
         raise InputError("the rows are of several trials; keep those of one")
     for key, group in scope.groups.items():
         if (heading := POPULATION_HEADINGS[key]) in columns:
-            kept = rows_about(columns.pop(heading), heading, group, scope.known)
+            kept = rows_about(columns.pop(heading), heading, group)
             columns = {name: values[kept] for name, values in columns.items()}
     return {key: (neurons if key in scope.groups else numbers)(key, values) for key, values in columns.items()}
 
 
-def rows_about(names: NDArray[Any], heading: str, group: Sequence[Population], known: Collection[str]) -> NDArray[Any]:
+def rows_about(names: NDArray[Any], heading: str, group: Sequence[Population]) -> NDArray[Any]:
     if len(group) > 1:
         raise InputError(f"a table with a column {heading!r} serves one population at a time")
     kept: NDArray[Any] = np.asarray(names == group[0].name)
-    if not kept.any() and (strangers := set(names.tolist()) - set(known)):
-        raise InputError(f"no row is about population {group[0].name!r}, and there is none called {min(strangers)!r}")
+    if len(kept) > 0 and not kept.any():
+        raise InputError(f"no row is about population {group[0].name!r}; the first is about {str(names[0])!r}")
     return kept
 
 
@@ -108,6 +107,8 @@ def entries_of(matrix: Any) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         rows, columns = matrix.nonzero()  # which leaves out what is masked
         return rows, columns, np.asarray(matrix)[rows, columns]
     entries = matrix.tocoo()
+    if matrix.format == "coo" and not matrix.has_canonical_format and matrix.tocsr().nnz < entries.nnz:
+        raise InputError("the matrix lists a pair twice; call sum_duplicates(), or give pre and post as arrays")
     kept = slice(None) if entries.data.all() else entries.data != 0
     return entries.row[kept], entries.col[kept], entries.data[kept]
 
@@ -125,6 +126,8 @@ def from_matrix(matrix: Any, scope: Scope, values: Columns, weighs: bool) -> Col
         columns["weight"] = numbers("the matrix's entries", entries)
     for key, each in values.items():
         refuse_units(key, each)
+        if labels_of(each) is not None:
+            raise TypeError(f"{key} must be a NumPy or SciPy matrix, since the labels of a DataFrame would be lost")
         chosen = (each.tocsr() if hasattr(each, "tocsr") else np.asanyarray(each))[pre, post] if len(pre) else ()
         columns[key] = numbers(key, np.ravel(chosen))
     return columns
@@ -157,6 +160,8 @@ def connection_columns(source: Any, scope: Scope, numeric: Sequence[str], given:
     given = given or {}
     if is_matrix(source):
         return from_matrix(source, scope, given, "weight" in numeric)
+    pre = source.get("pre") if isinstance(source, Mapping) else source
+    refuse_other_order({**(source if isinstance(source, Mapping) else {}), **given}, labels_of(pre))
     columns = from_table(from_graph(source, numeric) if is_graph(source) else source, scope, numeric)
     for key, values in given.items():
         if key in columns:

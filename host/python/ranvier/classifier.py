@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ranvier import _core
-from ranvier._arguments import Device, FilePath, existing, keywords, numbers
+from ranvier._arguments import Device, FilePath, existing, keywords, numbers, refuse_other_order
 from ranvier._optional import require
 from ranvier._pickling import with_format, without_format
 from ranvier._progress import Progress, ProgressChoice
@@ -166,6 +166,7 @@ class DRNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def responses(self, row: ArrayLike, times: ArrayLike, member: int = 0) -> NDArray[np.float64]:
         """Each neuron's response to one row at the given times, by class, neuron and time."""
         check_is_fitted(self)
+        refuse_other_order({"row": row}, getattr(self, "feature_names_in_", None))
         model, at = self._trained["members"][member], numbers("times", times)
         return _core.responses(model, numbers("row", row), at).reshape(len(self.classes_), model["neurons"], len(at))
 
@@ -183,7 +184,10 @@ class DRNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
-        """Reads a `model.json` as a fitted classifier. Its classes are texts, since the file keeps no more of them."""
+        """Reads a `model.json` as a fitted classifier. Its classes are texts, since the file keeps no more of them.
+
+        The file has no `readout` either, so set that again if it was "integrated".
+        """
         trained = _core.read_classifier(existing(path))
         first = trained["members"][0]
         shape = {key: first[key] for key in ("neurons", "links", "width", "offset", "max_delay", "spread")}

@@ -69,7 +69,8 @@ def import_connectome(
         source, cells = matrix_as_tables(source, transposed=rows == "targets")
         tables, rows, format = [cells, *tables], "auto", "auto"
     elif is_graph(source):
-        source, cells = graph_as_tables(source)
+        source, cells = graph_as_tables(source, node_id or "root_id")  # the heading that wins over any attribute
+        pre, post = pre or "pre", post or "post"
         tables = [cells, *tables]
     options = keywords(hardware, pre=pre, post=post, weight=weight, node_id=node_id, transmitter=transmitter)
     options |= keywords(inhibitory=inhibitory, gap_junctions=gap_junctions, format=format, rows=rows, preset=preset)
@@ -98,10 +99,10 @@ def matrix_as_tables(matrix: Any, transposed: bool) -> tuple[dict[str, Any], dic
     return edges, {"id": range(matrix.shape[0])}
 
 
-def graph_as_tables(graph: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+def graph_as_tables(graph: Any, node_id: str) -> tuple[dict[str, Any], dict[str, Any]]:
     edges = edges_of(graph)
     ends = {"pre": [edge[0] for edge in edges], "post": [edge[1] for edge in edges]}
-    ids = {"root_id": [label_of(node) for node in graph]}  # the heading that wins over any attribute
+    ids = {node_id: [label_of(node) for node in graph]}
     attributes = [data for _, data in graph.nodes(data=True)]
     return with_attributes(ends, [edge[2] for edge in edges]), with_attributes(ids, attributes)
 

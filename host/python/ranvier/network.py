@@ -8,7 +8,17 @@ from typing import Any, NamedTuple, NoReturn, Self, Unpack
 from numpy.typing import ArrayLike
 
 from ranvier import _core
-from ranvier._arguments import FilePath, Hardware, Neurons, existing, keywords, plain, setting_text, texts
+from ranvier._arguments import (
+    FilePath,
+    Hardware,
+    Neurons,
+    existing,
+    keywords,
+    plain,
+    refuse_other_order,
+    setting_text,
+    texts,
+)
 from ranvier._tables import Scope
 from ranvier._wiring import chosen_neurons, pathway_keys, projection_keys, refuse_file_keys, stimulus_keys
 from ranvier.errors import InputError
@@ -107,6 +117,8 @@ class Network:
             raise InputError(f"there is a population {name!r} already")
         if names is not None:
             names = existing(names) if isinstance(names, str | os.PathLike) else texts("names", names)
+        labels = names if isinstance(names, list) else range(size or 0)
+        refuse_other_order({**parameters, **dict({} if annotations is None else annotations)}, labels)
         keys = keywords(size=size, model=model, synapse=synapse, names=names, **parameters)
         columns = {} if annotations is None else {str(key): texts(key, each) for key, each in annotations.items()}
         self._core.add_population(name, keys, columns)
@@ -116,6 +128,7 @@ class Network:
         """Changes parameters of a population, for the simulations that are made afterwards."""
         if fixed := {"size", "model", "names"} & set(parameters):
             raise InputError(f"the {min(fixed)} of a population cannot change")
+        refuse_other_order(parameters, self._group(population)[0].labels)
         self._core.set_parameters(self._group(population)[0].index, keywords(**parameters))
 
     def connect(
@@ -202,6 +215,8 @@ class Network:
         refuse_file_keys(keys)
         scope = self._scope(neuron=target)
         keys |= {"rate": rate, "times": times, "pick": pick, "current": current, "neurons": chosen_neurons(neurons)}
+        chosen = keys["neurons"] if isinstance(neurons, list | tuple) else self._group(target)[0].labels
+        refuse_other_order({key: keys.get(key) for key in ("rate", "current", "weight", "kick")}, chosen)
         self._core.add_stimulus(*stimulus_keys(spikes, keys | self._ends(scope), scope))
 
     def record(self, population: OnePopulation, variable: str = "v", neurons: Neurons | None = None) -> None:
@@ -269,7 +284,7 @@ class Network:
         return [known.get(name_of(each)) or find_population(known.values(), each) for each in members]
 
     def _scope(self, **groups: Group) -> Scope:
-        return Scope({key: self._group(group) for key, group in groups.items()}, self._populations)
+        return Scope({key: self._group(group) for key, group in groups.items()})
 
     @staticmethod
     def _ends(scope: Scope) -> dict[str, list[str]]:

@@ -24,6 +24,11 @@ class Population(Versioned):
     def __len__(self) -> int:
         return self.size
 
+    @property
+    def labels(self) -> Sequence[str | int]:
+        """What each neuron is called: its name, or else its index."""
+        return self.names or range(self.size)
+
 
 @dataclass(frozen=True)
 class Projection(Versioned):

@@ -10,7 +10,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ranvier import _core
-from ranvier._arguments import Device, FilePath, Neurons, Simd, existing, keywords, number, numbers, plain
+from ranvier._arguments import (
+    Device,
+    FilePath,
+    Neurons,
+    Simd,
+    existing,
+    keywords,
+    number,
+    numbers,
+    plain,
+    refuse_other_order,
+)
 from ranvier._pickling import Versioned
 from ranvier._progress import Progress, ProgressChoice
 from ranvier._tables import Scope
@@ -135,7 +146,11 @@ class Simulation:
         """
         simple = type(current) in (float, int) or np.ndim(current) == 0
         given = number("current", current) if simple else numbers("current", current)
-        self._core.set_current(name_of(population), given, plain("neurons", neurons))
+        chosen = plain("neurons", neurons)
+        if hasattr(current, "iloc"):
+            labels = chosen if isinstance(chosen, list) else find_population(self._layout, population).labels
+            refuse_other_order({"current": current}, labels)
+        self._core.set_current(name_of(population), given, chosen)
 
     def take_spikes(self) -> Spikes:
         """The spikes since the last call. Those that are not taken stay in memory."""
@@ -168,7 +183,7 @@ class Simulation:
         """
         chosen = find_part(Pathway, self._pathways, pathway)
         source, target = self._find(chosen.source, chosen.target)
-        scope = Scope({"pre": [source], "post": [target]}, [each.name for each in self._layout])
+        scope = Scope({"pre": [source], "post": [target]})
         columns = dynamic_columns(connections, scope)
         pre = self._core.indices(source.index, columns["pre"], "pre")
         post = self._core.indices(target.index, columns["post"], "post")
@@ -182,6 +197,11 @@ class Simulation:
 
     def set_weights(self, projection: Projection | int, weights: Connections | ArrayLike) -> None:
         """Gives the synapses of a projection with STDP new weights, in the same order and from 0 to `max_weight`."""
+        if isinstance(weights, Connections):
+            own = self.weights(projection)
+            for key in ("pre_populations", "pre", "post_populations", "post", "delays"):
+                if not np.array_equal(getattr(weights, key), getattr(own, key)):
+                    raise InputError("these weights are of other synapses than the projection has")
         values = numbers("weights", weights.weights if isinstance(weights, Connections) else weights)
         self._core.set_weights(self._plastic(projection).index, values.astype(np.float32))
 
