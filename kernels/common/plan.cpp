@@ -13,13 +13,11 @@ Step Plan::stepsApart() const {
 
 std::vector<Range> splitByWork(const Plan& plan, std::span<const PopulationPlan> populations, Range neurons,
                                u32 count) {
-  constexpr double kCorticalShare = 0.3;  // of the usual rate: populations that differ are mostly cortex, at about 4 Hz
   count = std::min(count, neurons.size());
   std::vector<double> work;
   work.reserve(populations.size());
   double share = 0;
-  for (PopulationPlan population : populations) {
-    population.expectedInputs *= kCorticalShare;
+  for (const PopulationPlan& population : populations) {
     share += work.emplace_back(plan.workOf(population)) * population.neurons.overlap(neurons).size() / count;
   }
   std::vector<Range> ranges{{neurons.begin, neurons.begin}};
