@@ -152,6 +152,7 @@ stimuli = [{ to = "p", times = [0] }])");
   EXPECT_THAT(summary()["stopped"].get<std::string>(), StartsWith("interrupted at"));
   EXPECT_EQ(summary()["spikes"], std::ranges::count(read("out/spikes.csv"), '\n') - 1);
   EXPECT_TRUE(has("out/connections.csv"));
+  EXPECT_TRUE(has("out/checkpoint.bin"));
 }
 
 TEST_F(Command, BenchTimesWorkloadsAndFilesAtAnySize) {

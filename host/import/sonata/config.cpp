@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::uint64_t kLargestFile = std::uint64_t{64} << 20;
 constexpr int kDeepest = 64;
+constexpr std::ptrdiff_t kMostBrackets = 400'000;  // which bounds the work before the depth is known
 constexpr int kMostSubstitutions = 64;
 
 bool isDeeper(const Json& json, int most) {
@@ -23,7 +24,11 @@ bool isDeeper(const Json& json, int most) {
 
 Json readJson(const std::filesystem::path& file) {
   try {
-    Json json = Json::parse(readText(file, kLargestFile), nullptr, true, true);
+    const std::string text = readText(file, kLargestFile);
+    if (std::ranges::count(text, '[') + std::ranges::count(text, '{') > kMostBrackets) {
+      throw InputError(file.string(), 0, fmt::format("has more than {} lists and objects", kMostBrackets));
+    }
+    Json json = Json::parse(text, nullptr, true, true);
     if (isDeeper(json, kDeepest)) {
       throw InputError(file.string(), 0, fmt::format("is nested more than {} deep", kDeepest));
     }
