@@ -3,6 +3,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <tuple>
 
 #include "common/memory_budget.hpp"
 #include "network/blueprint.hpp"
@@ -19,9 +21,10 @@ struct Lowering {
   Blueprint& blueprint;
   Plan& plan;
   WeightScales scales;
-  Lease held;                                  // for what can be far larger than its description
-  std::vector<std::vector<u32>> stimulated{};  // by the experiment, in each population
-  std::vector<Stimulus> ownStimuli{};          // of the experiment, which count on from the network's
+  Lease held;                                                    // for what can be far larger than its description
+  std::vector<std::vector<u32>> stimulated{};                    // by the experiment, in each population
+  std::vector<Stimulus> ownStimuli{};                            // of the experiment, which count on from the network's
+  std::map<std::tuple<u32, double, double>, u64> decayTables{};  // where each begins, by epoch and time constants
 
   u32 stimulusCount() const { return static_cast<u32>(network.stimuli.size() + ownStimuli.size()); }
   const Stimulus& stimulus(u32 index) const {

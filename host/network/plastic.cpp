@@ -77,9 +77,13 @@ void lowerShortTerm(const ShortTerm& given, double dt, PlasticPlan& own) {
                        rate("tau_fac", given.tauFac)};
 }
 
-void addDecays(Plan& plan, PlasticPlan& own, TraceTimes times) {
-  plan.plasticDecays.resize(plan.plasticDecays.size() + own.epoch);
-  own.firstDecay = plan.plasticDecays.size();
+void addDecays(Lowering& lowering, PlasticPlan& own, TraceTimes times) {
+  Plan& plan = lowering.plan;
+  const auto [known, isNew] = lowering.decayTables.try_emplace({own.learns ? own.epoch : 0, times.source, times.target},
+                                                               plan.plasticDecays.size() + own.epoch);
+  own.firstDecay = known->second;
+  if (!isNew) return;
+  plan.plasticDecays.resize(own.firstDecay);
   for (const double tau : {times.source, times.target}) {
     for (u32 age = 0; own.learns && age <= own.epoch; ++age) {
       plan.plasticDecays.push_back(StdpRule::flushTiny(static_cast<float>(math::exp(-(age / tau)))));
@@ -190,10 +194,11 @@ Completion lowerPlasticity(Lowering& lowering, u32 index, const ProjectionPlan& 
                        2.0 * pairs.rule.to.size * common.historyWords() * sizeof(u64);
   lowering.held.resize(lowering.held.bytes() + static_cast<u64>(std::min(bytes / lowering.portion.ranks, 1e18)));
 
-  return [&blueprint = lowering.blueprint, common, drawn, times, targets = pairs.targets, place] {
+  return [&lowering, common, drawn, times, targets = pairs.targets, place] {
+    Blueprint& blueprint = lowering.blueprint;
     Plan& plan = blueprint.plan;
     PlasticPlan own = common;
-    addDecays(plan, own, times);
+    addDecays(lowering, own, times);
     for (const u32 target : targets) {
       own.to = plan.populations[target].neurons.overlap(plan.owned);
       if (own.to.empty()) continue;

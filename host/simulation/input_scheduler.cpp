@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "network/values.hpp"
 
@@ -12,7 +11,6 @@ namespace {
 using namespace kernels;
 
 constexpr std::size_t kMostEventsInBatch = 1 << 18;
-constexpr double kUnchanged = std::numeric_limits<double>::quiet_NaN();
 
 // The start of the last repetition that begins no later than `step`, or of the first.
 Step repetitionAt(const Schedule& schedule, Step step) {
@@ -47,7 +45,7 @@ void InputScheduler::restore(Record record, u32 trial) {
 bool InputScheduler::addTimed(const TimedStimulus& stimulus, Step first, Step end) {
   const Schedule& schedule = stimulus.schedule;
   const auto add = [&](Step step, u32 place) {
-    events_.push_back({step, stimulus.neurons[place], static_cast<InputEvent::Kind>(stimulus.effect),
+    events_.push_back({step, stimulus.neurons[place], static_cast<InputEvent::Kind>(stimulus.effect), 1,
                        valueAt(stimulus.weights, place)});
   };
   for (Step step = first; stimulus.picks.count > 0 && step < end; ++step) {
@@ -75,56 +73,34 @@ bool InputScheduler::addTimed(const TimedStimulus& stimulus, Step first, Step en
   return true;
 }
 
-// Sums afresh and in a fixed order, so that no rounding is left over when a current ends.
-void InputScheduler::addCurrentsOf(Step step) {
-  if (changing_.empty()) return;
-  sums_.resize(blueprint_.plan.neuronCount, kUnchanged);
-  for (const u32 neuron : changing_) {
-    const auto fed = fedCurrents_.find(neuron);
-    sums_[neuron] = fed == fedCurrents_.end() ? 0 : fed->second;
-  }
-  for (const CurrentStimulus& stimulus : blueprint_.currents) {
-    if (!stimulus.schedule.isOn(step)) continue;
-    const auto level =
-        std::ranges::upper_bound(stimulus.offsets, stimulus.schedule.offsetAt(step)) - stimulus.offsets.begin();
-    for (std::size_t i = 0; i < stimulus.neurons.size(); ++i) {
-      sums_[stimulus.neurons[i]] += valueAt(stimulus.amplitudes, level > 0 ? static_cast<std::size_t>(level - 1) : i);
-    }
-  }
-  for (const u32 neuron : changing_) {
-    const double sum = std::exchange(sums_[neuron], kUnchanged);
-    if (!std::isnan(sum)) events_.push_back({step, neuron, InputEvent::Kind::kSetCurrent, 0, sum});
-  }
-  changing_.clear();
-}
-
 bool InputScheduler::addCurrents(Step first, Step end) {
   changes_.clear();
-  for (const CurrentStimulus& stimulus : blueprint_.currents) {
+  for (u32 index = 0; index < blueprint_.currents.size(); ++index) {
+    const CurrentStimulus& stimulus = blueprint_.currents[index];
     // A repetition that ended with the last batch is switched off in this one.
     const Schedule& schedule = stimulus.schedule;
     for (Step start = repetitionAt(schedule, first - 1); start < std::min(end, schedule.end);
          start += schedule.period) {
       for (const Step step : {start, start + schedule.length}) {
-        if (step >= first && step < end) changes_.emplace_back(step, &stimulus);
+        if (step >= first && step < end) changes_.emplace_back(step, index);
       }
       auto offset = std::ranges::lower_bound(stimulus.offsets, first - start);
       for (; offset != stimulus.offsets.end() && *offset < std::min(end - start, schedule.length); ++offset) {
-        changes_.emplace_back(start + *offset, &stimulus);
+        changes_.emplace_back(start + *offset, index);
       }
     }
     if (changes_.size() > mostEvents_) return false;
   }
   std::ranges::sort(changes_);
 
-  changing_ = fed_;
-  Step last = first;
-  for (const auto& [step, stimulus] : changes_) {
-    if (step != last) addCurrentsOf(std::exchange(last, step));
+  for (const u32 neuron : fed_) sums_.setOne(neuron, fedCurrents_, first, events_);
+  for (auto change = changes_.begin(); change != changes_.end();) {
+    const Step step = change->first;
+    changing_.clear();
+    for (; change != changes_.end() && change->first == step; ++change) changing_.push_back(change->second);
+    sums_.setAllOf(changing_, fedCurrents_, step, events_);
     if (!hasRoom()) return false;
-    changing_.insert(changing_.end(), stimulus->neurons.begin(), stimulus->neurons.end());
   }
-  addCurrentsOf(last);
   return true;
 }
 
@@ -141,7 +117,7 @@ Step InputScheduler::prepare(Step first, Step steps) {
   while (!tryToList(first, first + steps)) steps = divideRoundingUp<Step>(steps, 4);
   forced_.clear();
   fed_.clear();
-  std::ranges::sort(events_, {}, &InputEvent::step);
+  if (!std::ranges::is_sorted(events_, {}, &InputEvent::step)) std::ranges::sort(events_, {}, &InputEvent::step);
   return steps;
 }
 

@@ -1,17 +1,16 @@
 // Turns timed stimuli, currents and what the user feeds into the events of each batch.
 #pragma once
 
-#include <map>
 #include <vector>
 
-#include "common/backend.hpp"
-#include "network/blueprint.hpp"
+#include "simulation/current_sums.hpp"
 
 namespace ranvier {
 
 class InputScheduler {
  public:
-  InputScheduler(const Blueprint& blueprint, kernels::u32 trial) : blueprint_(blueprint), trial_(trial) {}
+  InputScheduler(const Blueprint& blueprint, kernels::u32 trial)
+      : blueprint_(blueprint), trial_(trial), sums_(blueprint.currents) {}
 
   // Both take effect in the first step of the next batch.
   void force(kernels::u32 neuron) { forced_.push_back(neuron); }
@@ -30,20 +29,19 @@ class InputScheduler {
   bool tryToList(kernels::Step first, kernels::Step end);
   bool addTimed(const TimedStimulus& stimulus, kernels::Step first, kernels::Step end);
   bool addCurrents(kernels::Step first, kernels::Step end);
-  void addCurrentsOf(kernels::Step step);
   bool hasRoom() const { return events_.size() <= mostEvents_; }
 
   const Blueprint& blueprint_;
   kernels::u32 trial_;
-  std::map<kernels::u32, double> fedCurrents_;
+  CurrentSums sums_;
+  FedCurrents fedCurrents_;
   std::vector<kernels::u32> fed_;  // the neurons whose fed current is new
   std::vector<kernels::u32> forced_;
   std::vector<kernels::InputEvent> events_;
   std::size_t mostEvents_ = 0;
 
-  std::vector<std::pair<kernels::Step, const CurrentStimulus*>> changes_;
-  std::vector<kernels::u32> changing_;  // neurons
-  std::vector<double> sums_;            // for each neuron; NaN unless it is changing
+  std::vector<std::pair<kernels::Step, kernels::u32>> changes_;  // of the stimuli with currents
+  std::vector<kernels::u32> changing_;                           // those of one step
 };
 
 }  // namespace ranvier

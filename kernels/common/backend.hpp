@@ -12,15 +12,18 @@
 
 namespace ranvier::kernels {
 
-// Something that the host does to one neuron in one step.
+// Something that the host does to one neuron in one step, or a current that it sets for neighbours in one population.
 struct InputEvent {
   enum class Kind : u8 { kForce, kAddWeight, kKick, kSetCurrent };  // begins as Effect does
 
   Step step = 0;
   u32 neuron = 0;
   Kind kind = Kind::kForce;
+  u16 count = 1;
   i64 weight = 0;
   double current = 0;
+
+  RANVIER_HD Range neurons() const { return {neuron, neuron + count}; }
 };
 
 struct Batch {

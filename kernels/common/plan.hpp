@@ -129,10 +129,8 @@ struct PlanView {
     return {key, level.rare, level.least, level.bounds.size(), poissonBounds + level.bounds.begin};
   }
 
-  // Four neighbouring neurons share a block.
-  RANVIER_HD RandomBlock noiseWords(u32 trial, u32 neuron, Step step) const {
-    return RandomKey{seed, Purpose::kNoise, 0, trial}.block(neuron / 4, step);
-  }
+  // Four neighbouring neurons share a block, whose position is the step.
+  RANVIER_HD RandomKey noiseKey(u32 trial) const { return {seed, Purpose::kNoise, 0, trial}; }
 
   RANVIER_HD i64 weightAt(const PoissonPlan& stimulus, u32 place) const {
     return drivenWeights[stimulus.firstWeight + (stimulus.weightVaries ? place : 0)];

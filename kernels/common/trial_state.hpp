@@ -55,15 +55,14 @@ RANVIER_HD Outcome fireNeuron(const typename Model::Constants& constants, Neuron
 }
 
 // What kicks and noise add to the voltage in one step.
+RANVIER_HD inline double jumpOf(i64 kicks, double noise, double normal) {
+  return static_cast<double>(kicks) / kKickScale + noise * normal;
+}
+
+// Noise belongs to the time that a step integrates, and most models' first step has none.
 template <class Model>
-RANVIER_HD double jumpOf(const typename Model::Constants& constants, i64 kicks, bool noisy, u32 noiseWord, Step step) {
-  double jump = static_cast<double>(kicks) / kKickScale;
-  if constexpr (Model::kContinuous) {
-    if (noisy && (step > 0 || Model::kTakesInputFirst)) {
-      jump += constants.noise * math::normalQuantile(toUniform(noiseWord));
-    }
-  }
-  return jump;
+RANVIER_HD bool feelsNoiseIn(Step step) {
+  return step > 0 || Model::kTakesInputFirst;
 }
 
 // All that is summed for one neuron in one step.
@@ -99,9 +98,10 @@ class NeuronStepper {
   RANVIER_HD Outcome step(NeuronState& state, const Gathered& gathered, Step step) const {
     NeuronInput input{.current = current_};
     for (u32 i = 0; i < Model::kChannels; ++i) input.sums[i] = static_cast<double>(gathered.sums[i]);
-    if (Model::kContinuous && (noisy_ || kicked_)) {
-      const u32 noiseWord = noisy_ ? plan_.noiseWords(trial_, neuron_, step).word(neuron_ % 4) : 0;
-      input.jump = jumpOf<Model>(constants_, gathered.kicks, noisy_, noiseWord, step);
+    if constexpr (Model::kContinuous) {
+      if (noisy_ || kicked_) {
+        input.jump = jumpOf(gathered.kicks, constants_.noise, noisy_ && feelsNoiseIn<Model>(step) ? normalAt(step) : 0);
+      }
     }
     if (flushesBefore(step)) {
       for (int v = 0; v < Model::kVariables; ++v) state.variables[v] = math::flushTiny(state.variables[v]);
@@ -111,6 +111,11 @@ class NeuronStepper {
   }
 
  private:
+  RANVIER_HD double normalAt(Step step) const {
+    const RandomBlock words = plan_.noiseKey(trial_).block(neuron_ / 4, step);
+    return math::normalQuantile(toUniform(words.word(neuron_ % 4)));
+  }
+
   const PlanView& plan_;
   const typename Model::Constants& constants_;
   double current_;

@@ -109,7 +109,7 @@ AwakeNeurons::AwakeNeurons(const Plan& plan, const Stretch& all, const NeuronSta
 
 bool AwakeNeurons::crowded() const {
   const u64 cost = awake_ + u64{kNeuronsForEachSingle} * singles_.size();
-  return cost > (all_.varies ? 2 * u64{all_.count} : u64{all_.count} / 4 * 3);
+  return cost > (all_.varies ? u64{all_.count} : u64{all_.count} / 4 * 3);
 }
 
 void AwakeNeurons::copy(const NeuronView& from, u32 fromIndex, const NeuronView& to, u32 toIndex) const {

@@ -3,10 +3,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <type_traits>
+#include <utility>
 
-#include "cpu/byte_flags.hpp"
 #include "cpu/random_lanes.hpp"
 
 namespace ranvier::kernels::cpu {
@@ -24,8 +23,8 @@ class BulkStream : public StreamDraws<BulkStream<kInstructions>> {
   void normals(double* values, u32 count) {
     while (count > 0) {
       const u64 first = take();
-      if (!hasNormals_) deriveNormals();
-      used_ = std::min<u64>(first + count, kWords);
+      if (!std::exchange(hasNormals_, true)) toNormals(kInstructions, words_.data(), kWordsAtOnce, normals_.data());
+      used_ = std::min<u64>(first + count, kWordsAtOnce);
       values = std::copy(normals_.data() + first, normals_.data() + used_, values);
       count -= static_cast<u32>(used_ - first);
     }
@@ -38,46 +37,23 @@ class BulkStream : public StreamDraws<BulkStream<kInstructions>> {
   }
 
  private:
-  static constexpr u32 kWords = 4 * kLanesAtOnce;
-  static_assert(kWords == kFlagsAtOnce);
-
   u64 take() {
-    if (used_ == kWords) [[unlikely]] {
+    if (used_ == kWordsAtOnce) [[unlikely]] {
       refill();
     }
     return used_++;
   }
 
   [[gnu::noinline]] void refill() {
-    std::array<u32, kWords> byWord;
-    drawBlocks(kInstructions, key_, unit_, position_, Counting::kPositions, kLanesAtOnce, byWord.data(), kLanesAtOnce);
-    for (u32 block = 0; block < kLanesAtOnce; ++block) {
-      for (u32 word = 0; word < 4; ++word) words_[4 * block + word] = byWord[word * kLanesAtOnce + block];
-    }
+    drawWords(kInstructions, key_, unit_, position_, Counting::kPositions, words_.data());
     position_ += kLanesAtOnce;
     used_ = 0;
     hasNormals_ = hasLogs_ = false;
   }
 
-  // Nearly all lie in the centre, whose formula has no branch.
-  [[gnu::noinline]] void deriveNormals() {
-    runWith(kInstructions, [&] {
-      std::array<u8, kWords> inTail;
-      for (u32 i = 0; i < kWords; ++i) {
-        const double p = toUniform(words_[i]);
-        normals_[i] = math::centralQuantile(p);
-        inTail[i] = static_cast<u8>(!math::isCentral(p));
-      }
-      for (u64 tails = nonzeroBytes(inTail.data()); tails != 0; tails &= tails - 1) {
-        normals_[std::countr_zero(tails)] = math::normalQuantile(toUniform(words_[std::countr_zero(tails)]));
-      }
-    });
-    hasNormals_ = true;
-  }
-
   [[gnu::noinline]] void deriveLogs() {
     runWith(kInstructions, [&] {
-      for (u32 i = 0; i < kWords; ++i) logs_[i] = math::log(toUniform(words_[i]));
+      for (u32 i = 0; i < kWordsAtOnce; ++i) logs_[i] = math::log(toUniform(words_[i]));
     });
     hasLogs_ = true;
   }
@@ -85,21 +61,22 @@ class BulkStream : public StreamDraws<BulkStream<kInstructions>> {
   RandomKey key_;
   u32 unit_;
   u64 position_ = 0;
-  u64 used_ = kWords;
+  u64 used_ = kWordsAtOnce;
   bool hasNormals_ = false;
   bool hasLogs_ = false;
-  std::array<u32, kWords> words_;
-  std::array<double, kWords> normals_;
-  std::array<double, kWords> logs_;
+  std::array<u32, kWordsAtOnce> words_;
+  std::array<double, kWordsAtOnce> normals_;
+  std::array<double, kWordsAtOnce> logs_;
 };
 
-// Calls `visit` with the type of stream to use. Wider vectors than AVX2's gain little here.
+// Calls `visit` with the type of stream to use.
 template <class Visitor>
 auto withBulkStream(InstructionSet instructions, const Visitor& visit) {
-  if (instructions == InstructionSet::kBaseline) {
-    return visit(std::type_identity<BulkStream<InstructionSet::kBaseline>>());
+  switch (instructions) {
+    case InstructionSet::kAvx512: return visit(std::type_identity<BulkStream<InstructionSet::kAvx512>>());
+    case InstructionSet::kAvx2: return visit(std::type_identity<BulkStream<InstructionSet::kAvx2>>());
+    default: return visit(std::type_identity<BulkStream<InstructionSet::kBaseline>>());
   }
-  return visit(std::type_identity<BulkStream<InstructionSet::kAvx2>>());
 }
 
 }  // namespace ranvier::kernels::cpu

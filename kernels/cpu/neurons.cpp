@@ -1,6 +1,7 @@
 #include "cpu/neurons.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace ranvier::kernels::cpu {
 namespace {
@@ -16,6 +17,20 @@ HostNeurons partOf(const HostNeurons& all, Range part) {
   return own;
 }
 
+// A stretch of its own costs a population about as much as this many neurons do.
+constexpr u32 kFewestApart = 512;
+
+bool canJoin(const PopulationPlan& a, const PopulationPlan& b) {
+  return std::max(a.neurons.size(), b.neurons.size()) < kFewestApart && a.model == b.model && a.noisy == b.noisy &&
+         a.kicked == b.kicked;
+}
+
+bool haveSameConstants(const PlanView& plan, const PopulationPlan& a, const PopulationPlan& b) {
+  const u64 bytes = withModel(a.model, []<class Model>(Model) { return sizeof(typename Model::Constants); });
+  return !a.varies && !b.varies &&
+         std::memcmp(plan.constants + a.firstConstant, plan.constants + b.firstConstant, bytes) == 0;
+}
+
 }  // namespace
 
 Neurons::Neurons(const Plan& plan, Range owned, const TrialState& state, const Inputs& inputs, MemoryBudget& budget)
@@ -24,16 +39,27 @@ Neurons::Neurons(const Plan& plan, Range owned, const TrialState& state, const I
       own_(partOf(state.neurons, owned)),
       state_(own_.view()),
       trial_(state.trial),
+      budget_(budget),
       jumps_(owned.size(), NeuronInput().jump) {
-  for (u32 first = owned.begin; first < owned.end; first += runs_.back().all.count) {
+  for (u32 first = owned.begin; first < owned.end; first = plan_.populationOf(first).neurons.end) {
     const PopulationPlan& population = plan_.populationOf(first);
     const u32 place = first - owned.begin;
-    Stretch all{population, first, population.varies, population.neurons.overlap(owned).size(), state_.from(place),
-                inputs,     place};
-    const bool hasCurrents =
-        std::any_of(all.state.current, all.state.current + all.count, [](double c) { return c != 0; });
-    if (hasCurrents || population.varies || population.noisy || population.kicked) all.jumps = &jumps_[place];
-    runs_.push_back({all, AwakeNeurons::among(plan, all, trial_, budget)});
+    if (runs_.empty() || !canJoin(runs_.back().all.population, population)) {
+      runs_.push_back({{population, first, false, 0, state_.from(place), inputs, place}});
+    }
+    Stretch& all = runs_.back().all;
+    all.count += population.neurons.overlap(owned).size();
+    all.varies = all.varies || !haveSameConstants(plan_, all.population, population);
+    runIndex_.push_back(static_cast<u32>(runs_.size() - 1));
+  }
+  for (Run& run : runs_) {
+    Stretch& all = run.all;
+    const bool jumps = all.population.noisy || all.population.kicked;
+    if (jumps || all.varies ||
+        std::any_of(all.state.current, all.state.current + all.count, [](double c) { return c != 0; })) {
+      all.jumps = &jumps_[all.firstInput];
+    }
+    if (all.count <= all.population.neurons.size()) run.awake = AwakeNeurons::among(plan, all, trial_, budget);
   }
 }
 
@@ -50,40 +76,46 @@ void Neurons::save(HostNeurons& all) const {
   }
 }
 
-void Neurons::setCurrent(u32 neuron, double current) {
-  Run& run = runOf(neuron);
-  state_.current[neuron - owned_.begin] = current;
+void Neurons::setCurrent(Range neurons, double current) {
+  Run& run = runOf(neurons.begin);
+  std::fill_n(state_.current + (neurons.begin - owned_.begin), neurons.size(), current);
   run.all.jumps = &jumps_[run.all.firstInput];
-  if (run.awake) run.awake->singleOut(neuron - run.all.firstNeuron);
+  for (u32 neuron = neurons.begin; run.awake && neuron < neurons.end; ++neuron) {
+    run.awake->singleOut(neuron - run.all.firstNeuron);
+  }
 }
 
 void Neurons::expectKick(u32 neuron) {
   if (const Run& run = runOf(neuron); run.awake) run.awake->singleOut(neuron - run.all.firstNeuron);
 }
 
-void Neurons::drawJumps(const Stretch& stretch, Step step) {
-  const PopulationPlan& population = stretch.population;
-  withModel(population.model, [&]<class Model>(Model) {
-    RandomBlock words{};
-    for (u32 i = 0, neuron = stretch.firstNeuron; i < stretch.count; ++i, ++neuron) {
-      if (population.noisy && (i == 0 || neuron % 4 == 0)) words = plan_.noiseWords(trial_, neuron, step);
-      const i64 kicks = population.kicked ? std::exchange(stretch.inputs.kicks()[stretch.firstInput + i], 0) : 0;
-      jumps_[stretch.firstInput + i] = jumpOf<Model>(plan_.constantsOf<Model>(population, neuron), kicks,
-                                                     population.noisy, words.word(neuron % 4), step);
-    }
-  });
+// Its tables are made on first use, since a population that rests never needs them.
+void Neurons::stepAll(InstructionSet instructions, Run& run, Step step) {
+  Stretch& all = run.all;
+  if (all.varies && !run.columns) {
+    withModel(all.population.model, [&]<class Model>(Model) {
+      const auto constantsAt = [&](u32 index) -> const auto& { return all.constantsAt<Model>(plan_, index); };
+      run.columns = std::make_unique<ConstantColumns>(all.count, constantsAt, budget_);
+    });
+    all.columns = run.columns.get();
+  }
+  if (all.population.noisy || all.population.kicked) {
+    if (!run.jumps) run.jumps = std::make_unique<Jumps>(plan_, all, trial_, budget_);
+    run.jumps->draw(instructions, all, step, &jumps_[all.firstInput]);
+  }
+  stepStretch(instructions, plan_, all, step, crossings_);
 }
 
 std::optional<u32> Neurons::update(InstructionSet instructions, Step step, std::vector<u32>& fired) {
   fired.clear();
-  for (auto& [all, awake] : runs_) {
-    if (awake && awake->crowded()) std::exchange(awake, nullptr)->unpack(all.state);
+  for (Run& run : runs_) {
+    const Stretch& all = run.all;
+    if (run.awake && run.awake->crowded()) std::exchange(run.awake, nullptr)->unpack(all.state);
     crossings_.fired.clear();
-    if (awake) {
-      awake->step(instructions, step, crossings_);
+    if (run.awake) {
+      run.awake->step(instructions, step, crossings_);
     } else {
-      if (all.population.noisy || all.population.kicked) drawJumps(all, step);
-      stepStretch(instructions, plan_, all, step, crossings_);
+      stepAll(instructions, run, step);
     }
     if (!crossings_.broken.empty()) return all.firstNeuron + crossings_.broken.front();
     for (const u32 index : crossings_.fired) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cpu/awake_neurons.hpp"
+#include "cpu/jumps.hpp"
 
 namespace ranvier::kernels::cpu {
 
@@ -22,7 +23,8 @@ class Neurons {
     return std::ranges::any_of(runs_, [](const Run& run) { return run.awake != nullptr; });
   }
 
-  void setCurrent(u32 neuron, double current);
+  // For neurons of one population.
+  void setCurrent(Range neurons, double current);
 
   // Must come before a kick that is not from a Poisson stimulus.
   void expectKick(u32 neuron);
@@ -31,22 +33,28 @@ class Neurons {
   std::optional<u32> update(InstructionSet instructions, Step step, std::vector<u32>& fired);
 
  private:
-  // The shard's part of one population.
+  // The shard's part of one population, or of several small ones that step alike.
   struct Run {
     Stretch all;
-    std::unique_ptr<AwakeNeurons> awake;  // while most rest
+    std::unique_ptr<AwakeNeurons> awake{};  // while most rest
+    std::unique_ptr<Jumps> jumps{};
+    std::unique_ptr<ConstantColumns> columns{};
   };
 
-  Run& runOf(u32 neuron) { return runs_[plan_.populationIndex[neuron] - plan_.populationIndex[owned_.begin]]; }
-  void drawJumps(const Stretch& stretch, Step step);
+  Run& runOf(u32 neuron) {
+    return runs_[runIndex_[plan_.populationIndex[neuron] - plan_.populationIndex[owned_.begin]]];
+  }
+  void stepAll(InstructionSet instructions, Run& run, Step step);
 
   PlanView plan_;
   Range owned_;
   HostNeurons own_;  // apart from the other shards', whose cache lines the processor would otherwise prefetch
   NeuronView state_;
   u32 trial_;
-  std::vector<double> jumps_;
+  MemoryBudget& budget_;
+  Vector<double> jumps_;
   std::vector<Run> runs_;
+  std::vector<u32> runIndex_;  // for each population
   Crossings crossings_;
 };
 

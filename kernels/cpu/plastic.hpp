@@ -1,4 +1,5 @@
-// The synapses with STDP or short-term plasticity into one shard.
+// The synapses with STDP or short-term plasticity into one shard. A spike books each of its rows for the step in which
+// it arrives, so a step costs nothing for the projections and delays that have no spike on its way.
 #pragma once
 
 #include "cpu/inputs.hpp"
@@ -10,6 +11,9 @@ namespace ranvier::kernels::cpu {
 class Plastic {
  public:
   Plastic(const Plan& plan, Range owned, HostPlastic& state, InstructionSet instructions, MemoryBudget& budget);
+
+  // Before a trial's first step.
+  void bookEarlier(const SpikeExchange& spikes, Step step);
 
   // Returns the number of deliveries.
   u64 deliver(const SpikeExchange& spikes, Step step, const Inputs& inputs);
@@ -32,22 +36,31 @@ class Plastic {
   };
 
   struct Arriving {
+    const PlasticPlan* plan;
     u64 row;
     Synapses own;
   };
 
   Synapses ownSynapses(const Part& part, u64 row) const;
+  void book(const SpikeExchange& spikes, Step fired, Step earliest);
+  void endEpochs(Step step);
 
   template <class Sum>
-  u64 deliverRows(const Part& part, Step step, const Inputs& inputs);
+  u64 deliverRows(std::span<const Arriving> arriving, Step step, const Inputs& inputs);
 
+  const u32* populationIndex_;
   PlasticTables tables_;
   Range owned_;
   InstructionSet instructions_;
   std::vector<Part> parts_;
-  HostArray<RowState> rows_;  // every shard sees the same spikes, and keeps its own copy
+  std::vector<std::vector<u32>> partsFrom_;     // for each population
+  std::vector<std::vector<u32>> learningInto_;  // the same
+  HostArray<RowState> rows_;                    // every shard sees the same spikes, and keeps its own copy
   PlasticView::Arrays arrays_;
-  std::vector<Arriving> arriving_;
+  Range delays_{~0U, 0};                       // that cover all parts'
+  std::vector<std::vector<Arriving>> booked_;  // for each step, modulo their number
+  Lease bookedBytes_;
+  Step nextEpochEnd_ = 0;  // at the earliest
 };
 
 }  // namespace ranvier::kernels::cpu

@@ -11,6 +11,7 @@ namespace {
 // Beyond this, a search for each word beats comparing all words with every bound.
 constexpr u32 kMostBoundsToScan = 128;
 constexpr u32 kTilesAtOnce = 64;
+constexpr u32 kFewestTilesForVectors = 6;
 
 // Random blocks of neighbouring units: first every block's word a, then every word b, and so on.
 template <u32 Width>
@@ -51,7 +52,8 @@ std::array<u32, Count> countEvents(const PoissonSource& source, const u32* words
 
 }  // namespace
 
-PoissonDrive::PoissonDrive(const PlanView& plan, const PoissonPlan& stimulus, u32 trial, Range owned)
+PoissonDrive::PoissonDrive(const PlanView& plan, const PoissonPlan& stimulus, u32 trial, Range owned,
+                           MemoryBudget& budget)
     : plan_(plan),
       stimulus_(stimulus),
       trial_(trial),
@@ -63,6 +65,35 @@ PoissonDrive::PoissonDrive(const PlanView& plan, const PoissonPlan& stimulus, u3
   const std::span<const u32> own = within({neurons_, stimulus.neuronCount}, owned);
   places_.begin = static_cast<u32>(own.data() - neurons_);
   places_.end = places_.begin + static_cast<u32>(own.size());
+  if (stimulus.rateVaries && !empty()) listFirstBounds(budget);
+}
+
+// A word that reaches the last of them is inverted by itself, so zeros serve where there is always an event.
+void PoissonDrive::listFirstBounds(MemoryBudget& budget) {
+  const u32 firstTile = places_.begin / kPoissonTile;
+  firstBounds_ = {budget, divideRoundingUp(places_.end, kPoissonTile) - firstTile};
+  for (u32 place = places_.begin; place < places_.end; ++place) {
+    const PoissonSource source = plan_.sourceOf(stimulus_, trial_, 0, place);
+    for (u32 i = 0; source.least == 0 && i < kFirstBounds; ++i) {
+      firstBounds_[place / kPoissonTile - firstTile][i][place % kPoissonTile] =
+          i < source.boundCount ? source.bounds[i] : ~0U;
+    }
+  }
+}
+
+PoissonDrive::TileCounts PoissonDrive::countOwnEvents(u32 tile, const u32* words) const {
+  TileCounts events{};
+  for (const TileCounts& bounds : firstBounds_[tile - places_.begin / kPoissonTile]) {
+    for (u32 i = 0; i < kPoissonTile; ++i) events[i] += static_cast<u32>(words[i] >= bounds[i]);
+  }
+  std::array<u8, kPoissonTile> more;
+  for (u32 i = 0; i < kPoissonTile; ++i) more[i] = static_cast<u8>(events[i] == kFirstBounds);
+  for (u64 bits = nonzeroBytes(more.data()); bits != 0; bits &= bits - 1) {
+    const u32 i = math::lowestBit(bits);
+    const u32 place = tile * kPoissonTile + i;
+    if (places_.contains(place)) events[i] = plan_.sourceOf(stimulus_, trial_, 0, place).invert(words[i]);
+  }
+  return events;
 }
 
 void PoissonDrive::applyRare(InstructionSet instructions, PoissonSource source, Step step, const Inputs& inputs) const {
@@ -70,6 +101,13 @@ void PoissonDrive::applyRare(InstructionSet instructions, PoissonSource source, 
     if (places_.contains(place)) give(place, 1, step, inputs);
   };
   const u32 endTile = divideRoundingUp(places_.end, kPoissonTile);
+  if (endTile - places_.begin / kPoissonTile < kFewestTilesForVectors) {
+    for (u32 tile = places_.begin / kPoissonTile; tile < endTile; ++tile) {
+      const RandomBlock words = source.rareWords(tile, step);
+      source.dealRareEvents(tile, step, words, source.invert(words.a), giveOne);
+    }
+    return;
+  }
   for (u32 firstTile = places_.begin / kPoissonTile; firstTile < endTile; firstTile += kTilesAtOnce) {
     const u32 tiles = std::min(kTilesAtOnce, endTile - firstTile);
     const Words<kTilesAtOnce> words(instructions, source.key, firstTile, step, tiles);
@@ -96,7 +134,8 @@ void PoissonDrive::applyFrequent(InstructionSet instructions, PoissonSource sour
   constexpr u32 kColumns = kPoissonTile / 4;
   for (u32 tile = places_.begin / kPoissonTile; tile * kPoissonTile < places_.end; ++tile) {
     const Words<kColumns> words(instructions, source.key, tile * kColumns, step, kColumns);
-    const auto events = countEvents<kPoissonTile>(source, words.all.data());
+    const TileCounts events = stimulus_.rateVaries ? countOwnEvents(tile, words.all.data())
+                                                   : countEvents<kPoissonTile>(source, words.all.data());
 
     const Range places = places_.overlap({tile * kPoissonTile, (tile + 1) * kPoissonTile});
     const u32* const counts = events.data() + places.begin % kPoissonTile;
@@ -106,7 +145,12 @@ void PoissonDrive::applyFrequent(InstructionSet instructions, PoissonSource sour
       Sum* const sums = inputs.sums<Sum>(step, channelOf(weight, channels_)) + targetAt(places.begin);
       for (u32 i = 0; i < count; ++i) sums[i] += static_cast<Sum>(counts[i]) * weight;
     } else {
-      for (u32 i = 0; i < count; ++i) give(places.begin + i, counts[i], step, inputs);
+      std::array<u8, kPoissonTile> any;
+      for (u32 i = 0; i < kPoissonTile; ++i) any[i] = static_cast<u8>(events[i] > 0);
+      for (u64 bits = nonzeroBytes(any.data()); bits != 0; bits &= bits - 1) {
+        const u32 place = tile * kPoissonTile + math::lowestBit(bits);
+        if (places.contains(place)) give(place, events[place % kPoissonTile], step, inputs);
+      }
     }
   }
 }
@@ -114,11 +158,7 @@ void PoissonDrive::applyFrequent(InstructionSet instructions, PoissonSource sour
 void PoissonDrive::apply(InstructionSet instructions, Step step, const Inputs& inputs) const {
   if (!stimulus_.schedule.isOn(step)) return;
   const PoissonSource source = plan_.sourceOf(stimulus_, trial_, step, 0);
-  if (stimulus_.rateVaries) {
-    for (u32 place = places_.begin; place < places_.end; ++place) {
-      give(place, plan_.sourceOf(stimulus_, trial_, step, place).eventsAt(place, step), step, inputs);
-    }
-  } else if (source.rare) {
+  if (source.rare) {
     runWith(instructions, [&] { applyRare(instructions, source, step, inputs); });
   } else {
     withSum(inputs.wide(), [&]<class Sum>(Sum) {

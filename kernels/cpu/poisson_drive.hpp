@@ -8,12 +8,19 @@ namespace ranvier::kernels::cpu {
 
 class PoissonDrive {
  public:
-  PoissonDrive(const PlanView& plan, const PoissonPlan& stimulus, u32 trial, Range owned);
+  PoissonDrive(const PlanView& plan, const PoissonPlan& stimulus, u32 trial, Range owned, MemoryBudget& budget);
 
   bool empty() const { return places_.empty(); }
   void apply(InstructionSet instructions, Step step, const Inputs& inputs) const;
 
  private:
+  using TileCounts = std::array<u32, kPoissonTile>;
+
+  // With a rate for each neuron, so many of each one's bounds are compared in vectors.
+  static constexpr u32 kFirstBounds = 4;
+
+  void listFirstBounds(MemoryBudget& budget);
+  TileCounts countOwnEvents(u32 tile, const u32* words) const;
   void applyRare(InstructionSet instructions, PoissonSource source, Step step, const Inputs& inputs) const;
   template <class Sum>
   void applyFrequent(InstructionSet instructions, PoissonSource source, Step step, const Inputs& inputs) const;
@@ -33,6 +40,7 @@ class PoissonDrive {
   u32 channels_;
   u32 firstTarget_;
   bool contiguous_;
+  HostArray<std::array<TileCounts, kFirstBounds>> firstBounds_;  // for each of those places' tiles
 };
 
 }  // namespace ranvier::kernels::cpu

@@ -4,53 +4,70 @@
 #include <immintrin.h>
 #endif
 
+#include <algorithm>
 #include <array>
+#include <cstring>
+
+#include "cpu/byte_flags.hpp"
 
 namespace ranvier::kernels::cpu {
 namespace {
 
 #ifdef __x86_64__
 
-// Philox4x32-10 again, because compilers do not find the instruction for its multiplications. Each 64-bit lane holds
-// one word in its low half; what lands in the high half is never used. The equivalence tests hold it to Random123.
-struct FourBlocks {
-  __m256i a, b, c, d;
-};
+// Each 64-bit lane holds one word in its low half; what lands in the high half is never used.
+using FourLanes [[gnu::vector_size(32)]] = u64;
+using EightLanes [[gnu::vector_size(64)]] = u64;
 
-[[gnu::target("avx2")]] __m256i all(u32 word) { return _mm256_set1_epi64x(word); }
-
-[[gnu::target("avx2")]] void storeEight(u32* to, __m256i even, __m256i odd) {
-  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm256_blend_epi32(even, _mm256_slli_epi64(odd, 32), 0xAA));
+[[gnu::target("avx2")]] void multiplyWords(FourLanes& lanes, u32 factor) {
+  lanes = reinterpret_cast<FourLanes>(_mm256_mul_epu32(reinterpret_cast<__m256i>(lanes), _mm256_set1_epi64x(factor)));
 }
 
-[[gnu::target("avx2")]] void drawWithAvx2(philox4x32_ctr_t counter, u64 seed, Counting counting, u32 count, u32* words,
-                                          u64 stride) {
-  const __m256i evens = _mm256_setr_epi64x(0, 2, 4, 6);
-  for (u32 first = 0; first < count; first += 8) {
-    std::array<FourBlocks, 2> halves;
+// The form with a mask, since GCC 12 warns of the other's own header.
+[[gnu::target("avx512f")]] void multiplyWords(EightLanes& lanes, u32 factor) {
+  lanes = reinterpret_cast<EightLanes>(
+      _mm512_maskz_mul_epu32(0xFF, reinterpret_cast<__m512i>(lanes), _mm512_set1_epi64(factor)));
+}
+
+// Philox4x32-10 again, because compilers do not find the instruction for its multiplications. The equivalence tests
+// hold it to Random123.
+template <class Lanes>
+void drawInLanes(philox4x32_ctr_t counter, u64 seed, Counting counting, u32 count, u32* words, u64 stride) {
+  constexpr u32 kLanes = sizeof(Lanes) / sizeof(u64);
+  struct Blocks {
+    Lanes a, b, c, d;
+  };
+  Lanes evens{};
+  for (u64 lane = 0; lane < kLanes; ++lane) evens[lane] = 2 * lane;
+  for (u32 first = 0; first < count; first += 2 * kLanes) {
+    std::array<Blocks, 2> halves;
     for (u32 odd = 0; odd < 2; ++odd) {
-      const __m256i offsets = _mm256_add_epi64(evens, all(first + odd));
-      halves[odd] = {all(counter.v[0]), all(counter.v[1]), all(counter.v[2]), all(counter.v[3])};
-      __m256i& counted = counting == Counting::kUnits ? halves[odd].a : halves[odd].b;
-      counted = _mm256_add_epi64(counted, offsets);
+      const Lanes offsets = evens + (first + odd);
+      const Lanes none{};
+      halves[odd] = {(counting == Counting::kUnits ? offsets : none) + counter.v[0],
+                     (counting == Counting::kUnits ? none : offsets) + counter.v[1], none + counter.v[2],
+                     none + counter.v[3]};
     }
-    __m256i keyLow = all(static_cast<u32>(seed));
-    __m256i keyHigh = all(static_cast<u32>(seed >> 32));
+    Lanes keyLow = Lanes{} + seed;
+    Lanes keyHigh = Lanes{} + (seed >> 32);
 #pragma GCC unroll 10
     for (int round = 0; round < 10; ++round) {
-      for (FourBlocks& x : halves) {
-        const __m256i left = _mm256_mul_epu32(x.a, all(PHILOX_M4x32_0));
-        const __m256i right = _mm256_mul_epu32(x.c, all(PHILOX_M4x32_1));
-        x = {_mm256_shuffle_epi32(right, 0xF5) ^ (x.b ^ keyLow), right,
-             _mm256_shuffle_epi32(left, 0xF5) ^ (x.d ^ keyHigh), left};
+      for (Blocks& x : halves) {
+        multiplyWords(x.a, PHILOX_M4x32_0);
+        multiplyWords(x.c, PHILOX_M4x32_1);
+        x = {x.c >> 32 ^ (x.b ^ keyLow), x.c, x.a >> 32 ^ (x.d ^ keyHigh), x.a};
       }
-      keyLow = _mm256_add_epi64(keyLow, all(PHILOX_W32_0));
-      keyHigh = _mm256_add_epi64(keyHigh, all(PHILOX_W32_1));
+      keyLow += PHILOX_W32_0;
+      keyHigh += PHILOX_W32_1;
     }
-    storeEight(words + first, halves[0].a, halves[1].a);
-    storeEight(words + first + stride, halves[0].b, halves[1].b);
-    storeEight(words + first + 2 * stride, halves[0].c, halves[1].c);
-    storeEight(words + first + 3 * stride, halves[0].d, halves[1].d);
+    const auto store = [&](u64 word, const Lanes& even, const Lanes& odd) {
+      const Lanes both = (even & 0xFFFFFFFF) | odd << 32;
+      std::memcpy(words + word * stride + first, &both, sizeof both);
+    };
+    store(0, halves[0].a, halves[1].a);
+    store(1, halves[0].b, halves[1].b);
+    store(2, halves[0].c, halves[1].c);
+    store(3, halves[0].d, halves[1].d);
   }
 }
 
@@ -61,9 +78,12 @@ struct FourBlocks {
 void drawBlocks([[maybe_unused]] InstructionSet instructions, const RandomKey& key, u32 unit, u64 position,
                 Counting counting, u32 count, u32* words, u32 stride) {
 #ifdef __x86_64__
-  if (instructions != InstructionSet::kBaseline) {
-    drawWithAvx2(key.counter(unit, position, 0), key.seed, counting, count, words, stride);
-    return;
+  const philox4x32_ctr_t counter = key.counter(unit, position, 0);
+  if (instructions == InstructionSet::kAvx512) {
+    return runAvx512([&] { drawInLanes<EightLanes>(counter, key.seed, counting, count, words, stride); });
+  }
+  if (instructions == InstructionSet::kAvx2) {
+    return runAvx2([&] { drawInLanes<FourLanes>(counter, key.seed, counting, count, words, stride); });
   }
 #endif
   for (u32 i = 0; i < count; ++i) {
@@ -71,6 +91,44 @@ void drawBlocks([[maybe_unused]] InstructionSet instructions, const RandomKey& k
         counting == Counting::kUnits ? key.block(unit + i, position) : key.block(unit, position + i);
     for (u32 word = 0; word < 4; ++word) words[word * stride + i] = block.word(word);
   }
+}
+
+void drawWords(InstructionSet instructions, const RandomKey& key, u32 unit, u64 position, Counting counting,
+               u32* words) {
+  alignas(64) std::array<u32, kWordsAtOnce> byWord;
+  drawBlocks(instructions, key, unit, position, counting, kLanesAtOnce, byWord.data(), kLanesAtOnce);
+  for (u32 block = 0; block < kLanesAtOnce; ++block) {
+    for (u32 word = 0; word < 4; ++word) words[4 * block + word] = byWord[word * kLanesAtOnce + block];
+  }
+}
+
+// All are first taken for central. The one in twenty that is not is gathered, so that the tails fill vectors too.
+void toNormals(InstructionSet instructions, const u32* words, u32 count, double* normals) {
+  static_assert(kWordsAtOnce == kFlagsAtOnce);
+  runWith(instructions, [=] {
+    constexpr u64 kTailsAtOnce = 8;
+    std::array<u32, kMostNormalsAtOnce> places;
+    std::array<double, kMostNormalsAtOnce + kTailsAtOnce> tails;
+    std::array<u8, kMostNormalsAtOnce> inTail;
+    for (u64 first = 0; first < count; first += kWordsAtOnce) {
+      for (u64 i = 0; i < kWordsAtOnce; ++i) {
+        const double p = toUniform(words[first + i]);
+        normals[first + i] = math::centralQuantile(p);
+        inTail[first + i] = static_cast<u8>(!math::isCentral(p));
+      }
+    }
+    u64 tailCount = 0;
+    for (u32 first = 0; first < count; first += kWordsAtOnce) {
+      for (u64 bits = nonzeroBytes(&inTail[first]); bits != 0; bits &= bits - 1, ++tailCount) {
+        places[tailCount] = first + math::lowestBit(bits);
+        tails[tailCount] = toUniform(words[places[tailCount]]);
+      }
+    }
+    std::fill_n(tails.data() + tailCount, kTailsAtOnce, 0.5);
+    const u64 padded = divideRoundingUp(tailCount, kTailsAtOnce) * kTailsAtOnce;
+    for (u64 i = 0; i < padded; ++i) tails[i] = math::tailQuantile(tails[i]);
+    for (u64 i = 0; i < tailCount; ++i) normals[places[i]] = tails[i];
+  });
 }
 
 }  // namespace ranvier::kernels::cpu

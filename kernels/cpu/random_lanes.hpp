@@ -1,4 +1,4 @@
-// Many random blocks at once.
+// Many random numbers at once.
 #pragma once
 
 #include "cpu/instruction_set.hpp"
@@ -7,6 +7,8 @@
 namespace ranvier::kernels::cpu {
 
 inline constexpr u32 kLanesAtOnce = 16;
+inline constexpr u32 kWordsAtOnce = 4 * kLanesAtOnce;
+inline constexpr u32 kMostNormalsAtOnce = 8 * kWordsAtOnce;
 
 enum class Counting : u8 { kUnits, kPositions };
 
@@ -14,5 +16,12 @@ enum class Counting : u8 { kUnits, kPositions };
 // carry past 32 bits. Word w of block i goes to words[w * stride + i].
 void drawBlocks(InstructionSet instructions, const RandomKey& key, u32 unit, u64 position, Counting counting, u32 count,
                 u32* words, u32 stride);
+
+// The words of kLanesAtOnce such blocks, one block after the other.
+void drawWords(InstructionSet instructions, const RandomKey& key, u32 unit, u64 position, Counting counting,
+               u32* words);
+
+// The normal draw that each word stands for. `count` is a multiple of kWordsAtOnce, and at most kMostNormalsAtOnce.
+void toNormals(InstructionSet instructions, const u32* words, u32 count, double* normals);
 
 }  // namespace ranvier::kernels::cpu

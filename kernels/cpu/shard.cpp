@@ -38,9 +38,10 @@ Shard::Shard(SharedState& shared, u32 index, const ShardWiring& wiring, const Tr
       probes_(std::ranges::lower_bound(shared.plan.probes, Probe{wiring.owned.begin}),
               std::ranges::lower_bound(shared.plan.probes, Probe{wiring.owned.end})) {
   inputs_.listTargets(neurons_.anyRest() && wiring.dense.empty() && !shared.plan.learns());
+  plastic_.bookEarlier(shared.spikes, state.step);
   for (const PoissonPlan& stimulus : shared.plan.poisson) {
-    const PoissonDrive drive(plan_, stimulus, state.trial, wiring.owned);
-    if (!drive.empty()) drives_.push_back(drive);
+    PoissonDrive drive(plan_, stimulus, state.trial, wiring.owned, shared.budget);
+    if (!drive.empty()) drives_.push_back(std::move(drive));
   }
   for (std::size_t i = 0; i < shared.plan.pathways.size(); ++i) {
     const PathwaySetup setup{shared.plan.pathways[i], wiring.permitted[i], wiring.owned,
@@ -113,9 +114,10 @@ void Shard::finish(Step step) {
 void Shard::applyEvents(Step step) {
   for (; !batch_.events.empty() && batch_.events.front().step == step; batch_.events = batch_.events.subspan(1)) {
     const InputEvent& event = batch_.events.front();
-    if (!wiring_.owned.contains(event.neuron)) continue;
+    const Range own = wiring_.owned.overlap(event.neurons());
+    if (own.empty()) continue;
     if (event.kind == InputEvent::Kind::kSetCurrent) {
-      neurons_.setCurrent(event.neuron, event.current);
+      neurons_.setCurrent(own, event.current);
     } else {
       if (event.kind == InputEvent::Kind::kKick) neurons_.expectKick(event.neuron);
       inputs_.give(step, event.neuron - wiring_.owned.begin, static_cast<Effect>(event.kind), event.weight, 1,

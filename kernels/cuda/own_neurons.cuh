@@ -80,9 +80,10 @@ class OwnNeurons {
     const u64* const starts = launch_.eventStarts + (round.first - launch_.batchFirst);
     for (u64 i = starts[0] + threadIdx.x; i < starts[1]; i += blockDim.x) {
       const InputEvent& event = launch_.events[i];
-      if (!circuit_.owned().contains(event.neuron)) continue;
+      const Range own = circuit_.owned().overlap(event.neurons());
+      if (own.empty()) continue;
       if (event.kind == InputEvent::Kind::kSetCurrent) {
-        workspace_.neurons.current[event.neuron] = event.current;
+        for (u32 neuron = own.begin; neuron < own.end; ++neuron) workspace_.neurons.current[neuron] = event.current;
       } else {
         apply(round, 0, event.neuron, static_cast<Effect>(event.kind), event.weight);
       }

@@ -86,17 +86,18 @@ RANVIER_HD inline double centralQuantile(double p) {
          q / (((bottom * r + 6.680131188771972e+01) * r - 1.328068155288572e+01) * r + 1);
 }
 
-// The standard normal quantile by Acklam's rational approximation, within a relative 1.2e-9.
-RANVIER_HD inline double normalQuantile(double p) {
-  if (isCentral(p)) return centralQuantile(p);
-  const double q = p - 0.5;
-  const double r = std::sqrt(-2 * log(q < 0 ? p : 1 - p));
+RANVIER_HD inline double tailQuantile(double p) {
+  const bool low = p < 0.5;
+  const double r = std::sqrt(-2 * log(low ? p : 1 - p));
   const double top = (-7.784894002430293e-03 * r - 3.223964580411365e-01) * r - 2.400758277161838e+00;
   const double bottom = (7.784695709041462e-03 * r + 3.224671290700398e-01) * r + 2.445134137142996e+00;
   const double lower = (((top * r - 2.549732539343734e+00) * r + 4.374664141464968e+00) * r + 2.938163982698783e+00) /
                        ((bottom * r + 3.754408661907416e+00) * r + 1);
-  return q < 0 ? lower : -lower;
+  return low ? lower : -lower;
 }
+
+// The standard normal quantile by Acklam's rational approximation, within a relative 1.2e-9.
+RANVIER_HD inline double normalQuantile(double p) { return isCentral(p) ? centralQuantile(p) : tailQuantile(p); }
 
 // Lets a decaying value reach zero instead of the denormals, which are slow on a CPU.
 RANVIER_HD inline double flushTiny(double x) { return std::fabs(x) < 1e-30 ? 0 : x; }

@@ -140,7 +140,7 @@ class ReferenceTrial final : public Trial {
 
   void apply(const InputEvent& event) {
     if (event.kind == InputEvent::Kind::kSetCurrent) {
-      neurons_.current[event.neuron] = event.current;
+      std::fill_n(&neurons_.current[event.neuron], event.count, event.current);
     } else {
       give(event.neuron, static_cast<Effect>(event.kind), event.weight, 1);
     }
