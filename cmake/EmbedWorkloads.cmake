@@ -9,7 +9,7 @@ function(ranvier_embed_workloads output)
     string(APPEND entries "{\"${name}\", R\"toml(${text})toml\"},\n")
   endforeach()
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
-#include "io/workload_texts.hpp"
+#include "run/workload_texts.hpp"
 std::span<const ranvier::WorkloadText> ranvier::workloadTexts() {
   static constexpr WorkloadText kAll[] = {@entries@};
   return kAll;

@@ -1,8 +1,8 @@
 include(../cmake/EmbedWorkloads.cmake)
 ranvier_embed_workloads(${CMAKE_CURRENT_BINARY_DIR}/workload_texts.cpp)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS network/*.cpp simulation/*.cpp evolve/*.cpp transducer/*.cpp drn/*.cpp io/*.cpp
-  import/*.cpp checkpoint/*.cpp ranks/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.cpp ranks/*.cpp checkpoint/*.cpp network/*.cpp simulation/*.cpp io/*.cpp
+  model_file/*.cpp run/*.cpp import/*.cpp transducer/*.cpp evolve/*.cpp drn/*.cpp)
 if(RANVIER_HAS_MPI)
   list(FILTER sources EXCLUDE REGEX "/ranks/without_mpi\\.cpp$")
 else()
@@ -30,7 +30,7 @@ if(RANVIER_HAS_MPI)
   set_source_files_properties(ranks/mpi.cpp PROPERTIES
     COMPILE_OPTIONS "${mpi_includes}" COMPILE_DEFINITIONS "${MPI_CXX_COMPILE_DEFINITIONS}")
 endif()
-set_source_files_properties(checkpoint/digest.cpp PROPERTIES COMPILE_OPTIONS "-idirafter;${XXHASH_INCLUDE_DIR}")
+set_source_files_properties(base/digest.cpp PROPERTIES COMPILE_OPTIONS "-idirafter;${XXHASH_INCLUDE_DIR}")
 set_source_files_properties(simulation/simulation.cpp PROPERTIES COMPILE_DEFINITIONS RANVIER_VERSION="${PROJECT_VERSION}")
 
 # For tests and benchmarks, which reach below the public API.

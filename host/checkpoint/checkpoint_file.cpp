@@ -2,7 +2,7 @@
 
 #include <cerrno>
 
-#include "checkpoint/output_file.hpp"
+#include "base/output_file.hpp"
 #include "ranvier/error.hpp"
 
 namespace ranvier {

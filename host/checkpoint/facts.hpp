@@ -6,8 +6,8 @@
 
 #include <optional>
 
-#include "checkpoint/archive.hpp"
-#include "checkpoint/digest.hpp"
+#include "base/archive.hpp"
+#include "base/digest.hpp"
 
 namespace ranvier {
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/text.hpp"
 #include "cli/import_options.hpp"
 #include "ranvier/bench.hpp"
 

@@ -75,19 +75,15 @@ void addCommonOptions(CLI::App& command, CommonOptions& options, OnRanks onRanks
           "--seed", [&](const std::string& seed) { options.seed = std::stoull(seed); }, "The seed of all random draws")
       ->type_name("N")
       ->check(numberFrom<std::uint64_t>(0, INT64_MAX, "a whole number from 0 to 2^63 - 1"));
-  addChoice(command, "--device", options.simulation.device, {"auto", "gpu", "cpu", "reference"},
+  addChoice(command, "--device", options.simulation.device, kDeviceNames,
             "Where to simulate; the results are the same (default: the faster)");
   command.add_option("--threads", options.simulation.threads, "CPU threads (default: as many as help)")
       ->type_name("N")
-      ->check(countUpTo(1024));
-  addChoice(command, "--simd", options.simulation.simd, {"auto", "baseline", "avx2", "avx512"},
-            "The CPU's instruction set (default: the widest)");
+      ->check(countUpTo(kMostThreads));
+  addChoice(command, "--simd", options.simulation.simd, kSimdNames, "The CPU's instruction set (default: the widest)");
   command
       .add_option_function<double>(
-          "--memory-limit",
-          [&](double gigabytes) {
-            options.simulation.memoryLimit = static_cast<std::uint64_t>(std::clamp(gigabytes * 1e9, 1.0, 1e18));
-          },
+          "--memory-limit", [&](double gigabytes) { options.simulation.memoryLimit = bytesOfGigabytes(gigabytes); },
           "The most memory for the network (default: 80% of what is available)")
       ->type_name("GB")
       ->check(positiveNumber());

@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-#include "io/commas.hpp"
+#include "base/options.hpp"
 #include "ranvier/files.hpp"
 
 namespace ranvier::cli {
@@ -52,10 +52,8 @@ CLI::Validator numberFrom(Number least, Number most, const std::string& wanted) 
   return {check, ""};
 }
 
-// The names are those of the enumerators, in their order.
 template <class Enum>
-void addChoice(CLI::App& command, const std::string& flag, Enum& target, const std::vector<std::string>& names,
-               const std::string& help) {
+void addChoice(CLI::App& command, const std::string& flag, Enum& target, ChoiceNames names, const std::string& help) {
   const auto choose = [&target, flag, names](const std::string& name) {
     const auto found = std::ranges::find(names, name);
     if (found == names.end()) {

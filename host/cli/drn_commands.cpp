@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "base/options.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
 #include "ranvier/drn_files.hpp"
@@ -51,8 +52,7 @@ void addTraining(CLI::App& command, drn::DataFile& data, drn::Settings& settings
   addPath(command, "data", "DATA.csv", data.path, "A table with a header, numeric features and a column of classes");
   command.add_option("--label", data.label, "The column of classes")->type_name("COLUMN")->required();
   asList(command.add_option("--ignore", data.ignore, "Columns that are no features")->type_name("COLUMN"));
-  addChoice(command, "--method", settings.method, {"gradient", "evolve"},
-            "How the delays are trained (default: gradient)");
+  addChoice(command, "--method", settings.method, kMethodNames, "How the delays are trained (default: gradient)");
   addCount(command, "--neurons", settings.neurons, "Neurons for each class (default: 4)");
   addNumber(command, "--spread", settings.spread, "TICKS", "The time over which a feature's values fire");
   addNumber(command, "--sharpness", settings.sharpness, "X", "The scale of the energies in the softmax");
@@ -99,7 +99,7 @@ void addModel(CLI::App& command, Arguments& arguments) {
   addPath(command, "model", "MODEL.json", arguments.model.path, "What `drn train` saved");
   addPath(command, "data", "DATA.csv", arguments.data.path, "A table with the model's features, in any order");
   command.add_option("--label", arguments.data.label, "A column of true classes to compare with")->type_name("COLUMN");
-  addChoice(command, "--readout", arguments.model.readout, {"summed", "integrated"},
+  addChoice(command, "--readout", arguments.model.readout, kReadoutNames,
             "How energy is taken over time (default: summed over whole ticks)");
   addNumber(command, "--sharpness", arguments.model.sharpness, "X",
             "For the probabilities (default: the ensemble's, or 4)");

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <memory>
 
+#include "base/options.hpp"
+#include "base/text.hpp"
 #include "cli/import_options.hpp"
 
 namespace ranvier::cli {
@@ -45,11 +47,11 @@ std::vector<CLI::Option*> addImportOptions(CLI::App& command, ImportOptions& opt
                           const std::string& help) {
     command.add_option(flag, target, help)->type_name(unit)->check(positiveNumber());
   };
-  addChoice(command, "--format", options.format, {"auto", "edges", "matrix"}, "What a table is");
+  addChoice(command, "--format", options.format, kFormatNames, "What a table is");
   column("--pre", options.pre, "The column of sources: a name, or a number if there is no header");
   column("--post", options.post, "The column of targets");
   column("--weight", options.weight, "The column of weights, or \"none\"");
-  addChoice(command, "--rows", options.rows, {"auto", "sources", "targets"}, "What the rows of a matrix are");
+  addChoice(command, "--rows", options.rows, kRowsNames, "What the rows of a matrix are");
   command.add_option("--nodes", options.nodes, "A table of cells and their annotations; it may be given again")
       ->type_name("FILE")
       ->allow_extra_args(false);
@@ -59,13 +61,13 @@ std::vector<CLI::Option*> addImportOptions(CLI::App& command, ImportOptions& opt
       ->type_name("NAME,...")
       ->delimiter(',')
       ->allow_extra_args(false);
-  addChoice(command, "--gap-junctions", options.gapJunctions, {"listed", "mirror", "drop"}, "What their rows become");
+  addChoice(command, "--gap-junctions", options.gapJunctions, kGapJunctionNames, "What their rows become");
   column("--delay-column", options.delayColumn, "The column of delays, in ms");
   column("--length-column", options.lengthColumn, "The column of lengths, in mm");
   number("--speed", options.speed, "MM/MS", "What turns lengths into delays (default: 3)");
   number("--delay", options.delay, "MS", "One delay for all connections");
   number("--dt", options.dt, "MS", "The step (default: 0.1, or that of a SONATA network)");
-  addChoice(command, "--preset", options.preset, {"auto", "noise", "fly"},
+  addChoice(command, "--preset", options.preset, kPresetNames,
             "The model: leaky neurons under noise, or the fly brain of Shiu et al.");
   std::vector<CLI::Option*> added = command.get_options();
   added.erase(added.begin(), added.begin() + before);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/text.hpp"
 #include "cli/recogniser_options.hpp"
 
 namespace ranvier::cli {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/options.hpp"
+#include "base/require.hpp"
 #include "drn/checks.hpp"
 #include "drn/prediction.hpp"
 #include "drn/recipe.hpp"
@@ -34,7 +36,7 @@ double squaredError(const Data& data, std::span<const u32> rows, const Predictio
 void addFacts(Facts& facts, const Job& job, const std::string& suffix) {
   const Settings& given = job.settings;
   const auto add = [&](const char* name, const auto& value) { facts.add(name + suffix, value); };
-  add("method", given.method == Method::kEvolve ? "evolve" : "gradient");
+  add("method", nameOfChoice(given.method, kMethodNames));
   add("neurons", given.neurons);
   add("links", given.links);
   add("width", given.width);

@@ -5,11 +5,13 @@
 #include <atomic>
 #include <numeric>
 
+#include "base/require.hpp"
+#include "base/text.hpp"
 #include "cpu/threads.hpp"
 #include "drn/bit_solver.hpp"
 #include "drn/checks.hpp"
 #include "model/drn/training.hpp"
-#include "network/place.hpp"
+#include "ranvier/error.hpp"
 #include "simulation/device_choice.hpp"
 
 namespace ranvier::drn {

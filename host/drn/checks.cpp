@@ -6,8 +6,10 @@
 #include <cmath>
 #include <set>
 
+#include "base/require.hpp"
+#include "base/text.hpp"
 #include "model/drn/classifier.hpp"
-#include "network/place.hpp"
+#include "ranvier/error.hpp"
 
 namespace ranvier::drn {
 namespace {
@@ -50,11 +52,6 @@ double checkedDelayCount(std::size_t features, std::size_t classes, std::uint32_
 }
 
 }  // namespace
-
-void requireWithin(std::string_view name, double value, double least, double most) {
-  if (value >= least && value <= most) return;
-  throw InputError(fmt::format("{} must be from {} to {}, but is {}", name, least, most, value));
-}
 
 void checkValues(const Data& data) {
   const std::size_t features = data.features.size();

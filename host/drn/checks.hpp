@@ -11,8 +11,6 @@ inline constexpr std::uint32_t kMostClasses = 1000;
 inline constexpr std::uint32_t kMostMembers = 4096;
 inline constexpr double kLargestValue = 1e300;
 
-void requireWithin(std::string_view name, double value, double least, double most);
-
 void checkValues(const Data& data);
 void checkLabelled(const Data& data);
 

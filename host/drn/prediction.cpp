@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "drn/checks.hpp"
-#include "network/place.hpp"
+#include "ranvier/error.hpp"
 
 namespace ranvier::drn {
 namespace {

@@ -7,6 +7,7 @@
 #include <deque>
 #include <future>
 
+#include "base/stopwatch.hpp"
 #include "cpu/drn/backend.hpp"
 #include "simulation/machine.hpp"
 #include "simulation/sort_stably.hpp"
@@ -60,11 +61,11 @@ void Session::run(const Data& data, const Options& options, const Workload& work
                         [&](u32 threads) { return gpuShouldWin(workload, threads); }};
   onChosenDevice(options.hardware, job, [&](const DeviceChoice& choice) {
     try {
-      const auto start = std::chrono::steady_clock::now();
+      const Stopwatch working;
       Session session(data, options, workload, choice);
       work(session);
-      const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-      if (options.usage != nullptr) *options.usage = {choice.device, choice.description, taken.count(), session.fits_};
+      if (options.usage != nullptr)
+        *options.usage = {choice.device, choice.description, working.seconds(), session.fits_};
     } catch (const std::bad_alloc& cause) {
       throwMemoryError(cause, choice.memoryLimit);
     }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/require.hpp"
 #include "drn/batch.hpp"
 #include "drn/checks.hpp"
 #include "drn/prediction.hpp"

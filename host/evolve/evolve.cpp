@@ -7,6 +7,7 @@
 #include <chrono>
 #include <mutex>
 
+#include "base/stopwatch.hpp"
 #include "cuda/evolve/breeder.hpp"
 #include "evolve/ledger.hpp"
 #include "simulation/machine.hpp"
@@ -210,9 +211,9 @@ Evolution evolve(const EvolveOptions& options) {
   const std::deque<Search> searches = searchesFor(options);
   return onChosenDevice(options.simulation, estimate(options), [&](const DeviceChoice& choice) {
     try {
-      const auto begun = std::chrono::steady_clock::now();
+      const Stopwatch searching;
       Evolution evolution = Batch(options, searches, choice).run();
-      evolution.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - begun).count();
+      evolution.seconds = searching.seconds();
       return evolution;
     } catch (const kernels::BudgetExceeded& exceeded) {
       throw MemoryError(fmt::format("the search needs at least {}, but the memory limit is {}",

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "network/place.hpp"
+#include "base/text.hpp"
+#include "ranvier/error.hpp"
 
 namespace ranvier::recognisers {
 namespace {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/text.hpp"
 #include "import/matrix.hpp"
 #include "import/matrix_layout.hpp"
 #include "import/readers.hpp"
@@ -133,18 +134,14 @@ void refuseTotalsAndOtherCase(const Matrix& matrix, const std::string& file) {
                      fmt::format("the last {}, {}, looks like a total; remove it, or rename the cell",
                                  labels == &matrix.rowLabels ? "row" : "column", inQuotes(labels->back())));
   }
-  const auto lower = [](std::string text) {
-    for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return text;
-  };
   const std::set rows(matrix.rowLabels.begin(), matrix.rowLabels.end());
   const std::set columns(matrix.columnLabels.begin(), matrix.columnLabels.end());
   std::set<std::string> onlyRows;
   for (const std::string& label : rows) {
-    if (!columns.contains(label)) onlyRows.insert(lower(label));
+    if (!columns.contains(label)) onlyRows.insert(lowered(label));
   }
   for (const std::string& label : columns) {
-    if (rows.contains(label) || !onlyRows.contains(lower(label))) continue;
+    if (rows.contains(label) || !onlyRows.contains(lowered(label))) continue;
     throw InputError(file, 0,
                      fmt::format("the column {} differs from a row's label only in letter case", inQuotes(label)));
   }

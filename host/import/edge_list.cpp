@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "base/text.hpp"
 #include "import/edge_columns.hpp"
 #include "import/readers.hpp"
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "import/edge_columns.hpp"
 #include "import/matrix_layout.hpp"
 #include "import/readers.hpp"

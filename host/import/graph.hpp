@@ -1,6 +1,7 @@
 // Collects the cells and connections of any format but SONATA, and all that its reader had to assume.
 #pragma once
 
+#include "base/text.hpp"
 #include "import/signs.hpp"
 #include "import/wiring.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "network/place.hpp"
+#include "base/text.hpp"
 
 namespace ranvier::import {
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "import/matrix.hpp"
 #include "import/readers.hpp"
 

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <set>
 
+#include "base/output_file.hpp"
 #include "import/wiring.hpp"
 #include "io/csv.hpp"
 #include "io/table.hpp"
@@ -15,15 +16,6 @@ namespace ranvier::import {
 namespace {
 
 bool isWordLetter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter == '-'; }
-
-std::string tomlText(std::string_view text) {
-  std::string quoted = "\"";
-  for (const unsigned char letter : text) {
-    const bool escaped = std::iscntrl(letter) != 0 || letter == '"' || letter == '\\';
-    quoted += escaped ? fmt::format("\\u{:04X}", letter) : std::string(1, static_cast<char>(letter));
-  }
-  return quoted + '"';
-}
 
 std::string tomlComment(std::string text) {
   const bool valid = isUtf8(text);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/text.hpp"
 #include "import/readers.hpp"
 
 namespace ranvier::import {

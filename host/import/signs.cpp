@@ -6,6 +6,8 @@
 #include <cctype>
 #include <map>
 
+#include "base/text.hpp"
+
 namespace ranvier::import {
 namespace {
 

@@ -1,7 +1,7 @@
 // The connections of one projection, while they are read and after.
 #pragma once
 
-#include "io/connection_rows.hpp"
+#include "model_file/connection_rows.hpp"
 #include "ranvier/import.hpp"
 
 namespace ranvier::import {

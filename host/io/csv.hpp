@@ -7,8 +7,6 @@
 #include <string>
 #include <string_view>
 
-#include "checkpoint/output_file.hpp"
-
 namespace ranvier {
 
 // Quotes a text where CSV needs that, and puts an apostrophe before one that a spreadsheet would take for a formula.

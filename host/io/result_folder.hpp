@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "checkpoint/output_file.hpp"
+#include "base/output_file.hpp"
 #include "ranvier/files.hpp"
 
 namespace ranvier {

@@ -4,8 +4,8 @@
 
 #include <array>
 
+#include "base/text.hpp"
 #include "io/hdf5.hpp"
-#include "network/directory.hpp"
 
 namespace ranvier {
 namespace {

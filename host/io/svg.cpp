@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "io/csv.hpp"
+#include "base/output_file.hpp"
 
 namespace ranvier::svg {
 namespace {

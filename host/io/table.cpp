@@ -7,10 +7,9 @@
 #include <cctype>
 #include <cmath>
 #include <cstring>
-#include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "io/csv.hpp"
-#include "network/directory.hpp"
 
 namespace ranvier {
 namespace {
@@ -69,29 +68,6 @@ bool parseSmallWhole(std::string_view text, double& value) {
 }  // namespace
 
 std::optional<double> parseNumber(std::string_view text) { return parseWithMark(text, decimalMarkOf(text)); }
-
-std::string readText(const std::filesystem::path& file, std::uint64_t mostBytes) {
-  InputStream stream({file});
-  std::string text;
-  for (std::string_view piece = stream.read(); !piece.empty(); piece = stream.read()) {
-    refuseBinary(piece, file.string());
-    if (text.size() + piece.size() > mostBytes) {
-      throw InputError(file.string(), 0, fmt::format("is larger than the limit of {} bytes", mostBytes));
-    }
-    text += piece;
-  }
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  return text;
-}
-
-bool isUtf8(std::string_view text) {
-  if (std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; })) return true;
-  try {
-    return !nlohmann::json(text).dump().empty();
-  } catch (const nlohmann::json::type_error&) {
-    return false;
-  }
-}
 
 std::string columnKey(std::string_view name) {
   std::string key;

@@ -15,13 +15,8 @@
 
 namespace ranvier {
 
-// A whole UTF-8 file, without its byte order mark.
-std::string readText(const std::filesystem::path& file, std::uint64_t mostBytes = UINT64_MAX);
-
 // A column's name without case, punctuation or one of our units: "Time (ms)" becomes "time".
 std::string columnKey(std::string_view name);
-
-bool isUtf8(std::string_view text);
 
 // The value of a finite number with a decimal point or comma.
 std::optional<double> parseNumber(std::string_view text);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <tuple>
 #include <vector>
 
 #include "checkpoint/facts.hpp"
@@ -67,6 +68,9 @@ struct Blueprint {
   std::map<std::size_t, PlasticProjection> plasticProjections{};
   Facts facts{};
 };
+
+// What tells the dynamic connections of a pathway apart, and orders them.
+inline auto identityOf(const kernels::Connection& c) { return std::tuple(c.pre, c.post, c.delay); }
 
 // The variables that can be recorded.
 std::span<const std::string_view> readingsOf(const kernels::PopulationPlan& population);

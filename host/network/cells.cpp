@@ -6,6 +6,8 @@
 #include <numeric>
 #include <set>
 
+#include "base/text.hpp"
+
 namespace ranvier {
 namespace {
 

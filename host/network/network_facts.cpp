@@ -1,6 +1,6 @@
 #include "network/network_facts.hpp"
 
-#include "network/place.hpp"
+#include "base/text.hpp"
 
 namespace ranvier {
 namespace {

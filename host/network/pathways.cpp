@@ -9,8 +9,6 @@
 namespace ranvier {
 namespace {
 
-auto identityOf(const Connection& connection) { return std::tuple(connection.pre, connection.post, connection.delay); }
-
 void dropRepeatedPairs(Plan& plan, PairRule& rule) {
   const std::span<Connection> rows = std::span(plan.listed).subspan(rule.firstRow);
   std::ranges::sort(rows, {}, [](const Connection& c) { return u64{c.post} << 32 | c.pre; });

@@ -2,37 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cctype>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "model/math.hpp"
 #include "model/random.hpp"
 
 namespace ranvier {
-namespace {
-
-constexpr std::size_t kLongestQuote = 60;
-
-// Levenshtein's, blind to letter case.
-std::size_t editDistance(std::string_view a, std::string_view b) {
-  const auto lower = [](unsigned char c) { return std::tolower(c); };
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t replaced = diagonal + (lower(letter) == lower(b[j - 1]) ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
-}  // namespace
 
 Place Place::at(std::string_view key) const {
   Place place = *this;
@@ -99,27 +75,6 @@ kernels::u32 Place::delaySteps(double ms, double dt) const {
     fail(fmt::format("{} of {} ms is {} steps, and the most is {}", key_, ms, count, kLongestDelay));
   }
   return static_cast<kernels::u32>(count);
-}
-
-std::string inQuotes(std::string_view text) {
-  std::size_t length = std::min(text.size(), kLongestQuote);
-  while (length < text.size() && length > 0 && (text[length] & 0xC0) == 0x80) --length;  // not within a character
-  std::string shown(text.substr(0, length));
-  std::ranges::replace_if(shown, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
-  return fmt::format("\"{}{}\"", shown, length < text.size() ? "..." : "");
-}
-
-std::string unknownName(std::string_view kind, std::string_view name, std::span<const std::string> known) {
-  const std::string* nearest = nullptr;
-  std::size_t least = 0;
-  for (const std::string& candidate : known) {
-    const std::size_t distance = editDistance(name.substr(0, kLongestQuote), candidate.substr(0, kLongestQuote));
-    if (nearest != nullptr && distance >= least) continue;
-    nearest = &candidate;
-    least = distance;
-  }
-  const std::string message = fmt::format("unknown {} {}", kind, inQuotes(name));
-  return nearest == nullptr ? message : fmt::format("{}; the nearest is {}", message, inQuotes(*nearest));
 }
 
 }  // namespace ranvier

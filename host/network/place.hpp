@@ -1,10 +1,10 @@
 // Says where in a description a fault lies: by file and line if it was read, and by name if it was made in code.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 
+#include "base/text.hpp"
 #include "model/portable.hpp"
 #include "ranvier/error.hpp"
 #include "ranvier/network.hpp"
@@ -44,11 +44,5 @@ class Place {
   std::string key_;
   std::size_t row_ = kNoRow;
 };
-
-// Text from a user as it should stand in a message: quoted, on one line, and not too long.
-std::string inQuotes(std::string_view text);
-
-// A message that `name` is no known `kind`, with the nearest of those that are.
-std::string unknownName(std::string_view kind, std::string_view name, std::span<const std::string> known);
 
 }  // namespace ranvier

@@ -60,8 +60,8 @@ TraceTimes lowerStdp(const Stdp& given, double dt, PlasticPlan& own) {
   rule.retention = single(place.at("retention").share(given.retention));
   const Step interval = place.at("interval").someSteps(given.interval, dt);
   place.at("interval")
-      .require(interval <= kLongestEpoch, fmt::format("must be at most 32000 steps, or {} ms", kLongestEpoch * dt),
-               given.interval);
+      .require(interval <= kLongestEpoch,
+               fmt::format("must be at most {} steps, or {} ms", kLongestEpoch, kLongestEpoch * dt), given.interval);
   own.epoch = static_cast<u32>(interval);
   return times;
 }

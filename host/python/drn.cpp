@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "base/options.hpp"
 #include "python/arrays.hpp"
 #include "python/keywords.hpp"
 #include "python/watch.hpp"
@@ -58,7 +59,7 @@ drn::Classifier classifierOf(const nb::dict& values) {
 
 drn::Settings settingsOf(const Keywords& keywords) {
   drn::Settings settings;
-  keywords.readChoice("method", settings.method, {"gradient", "evolve"});
+  keywords.readChoice("method", settings.method, kMethodNames);
   keywords.readCount("neurons", settings.neurons);
   keywords.readCount("links", settings.links);
   keywords.readCount("steps", settings.steps);
@@ -92,7 +93,7 @@ nb::dict chosenSettings(const drn::FullSettings& settings) {
 
 drn::Readout readoutOf(const Keywords& keywords) {
   drn::Readout readout = drn::Readout::kSummed;
-  keywords.readChoice("readout", readout, {"summed", "integrated"});
+  keywords.readChoice("readout", readout, kReadoutNames);
   return readout;
 }
 

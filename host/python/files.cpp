@@ -4,6 +4,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "base/options.hpp"
 #include "network/directory.hpp"
 #include "python/keywords.hpp"
 #include "python/network.hpp"
@@ -45,10 +46,10 @@ ImportOptions importOptions(const Keywords& keywords) {
                                     {"length_column", &options.lengthColumn}}) {
     keywords->read(key, *column, &Section::text);
   }
-  keywords.readChoice("format", options.format, {"auto", "edges", "matrix"});
-  keywords.readChoice("rows", options.rows, {"auto", "sources", "targets"});
-  keywords.readChoice("gap_junctions", options.gapJunctions, {"listed", "mirror", "drop"});
-  keywords.readChoice("preset", options.preset, {"auto", "noise", "fly"});
+  keywords.readChoice("format", options.format, kFormatNames);
+  keywords.readChoice("rows", options.rows, kRowsNames);
+  keywords.readChoice("gap_junctions", options.gapJunctions, kGapJunctionNames);
+  keywords.readChoice("preset", options.preset, kPresetNames);
   keywords->read("inhibitory", options.inhibitory, &Section::texts);
   keywords->read("speed", options.speed, &Section::number);
   keywords->read("delay", options.delay, &Section::number);

@@ -65,7 +65,7 @@ void Keywords::readSeed(std::uint64_t& seed) const {
   if (section_.has("seed")) seed = section_.whole("seed", INT64_MAX);
 }
 
-std::size_t Keywords::choice(std::string_view key, const std::vector<std::string>& names) const {
+std::size_t Keywords::choice(std::string_view key, ChoiceNames names) const {
   const std::string name = section_.text(key);
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) {
@@ -76,13 +76,13 @@ std::size_t Keywords::choice(std::string_view key, const std::vector<std::string
 
 SimulationOptions Keywords::hardware() const {
   SimulationOptions options;
-  readChoice("device", options.device, {"auto", "gpu", "cpu", "reference"});
-  readChoice("simd", options.simd, {"auto", "baseline", "avx2", "avx512"});
+  readChoice("device", options.device, kDeviceNames);
+  readChoice("simd", options.simd, kSimdNames);
   readCount("threads", options.threads);
   if (section_.has("memory_limit")) {
     const Origin nowhere;
     const double gigabytes = Place(nowhere, part_).at("memory_limit").positive(section_.number("memory_limit"));
-    options.memoryLimit = static_cast<std::uint64_t>(std::clamp(gigabytes * 1e9, 1.0, 1e18));
+    options.memoryLimit = bytesOfGigabytes(gigabytes);
   }
   return options;
 }

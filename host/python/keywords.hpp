@@ -3,7 +3,8 @@
 
 #include <algorithm>
 
-#include "io/toml_section.hpp"
+#include "base/options.hpp"
+#include "model_file/toml_section.hpp"
 #include "python/bindings.hpp"
 #include "ranvier/checkpoint.hpp"
 #include "ranvier/output.hpp"
@@ -31,9 +32,8 @@ class Keywords {
   }
   void readSeed(std::uint64_t& seed) const;
 
-  // The names are those of the enumerators, in their order.
   template <class Enum>
-  void readChoice(std::string_view key, Enum& target, const std::vector<std::string>& names) const {
+  void readChoice(std::string_view key, Enum& target, ChoiceNames names) const {
     if (section_.has(key)) target = static_cast<Enum>(choice(key, names));
   }
 
@@ -42,7 +42,7 @@ class Keywords {
   CheckpointOptions checkpoint() const;  // from checkpoint, checkpoint_every and resume
 
  private:
-  std::size_t choice(std::string_view key, const std::vector<std::string>& names) const;
+  std::size_t choice(std::string_view key, ChoiceNames names) const;
 
   toml::table table_;
   std::filesystem::path part_;

@@ -6,7 +6,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "io/model_parts.hpp"
+#include "base/text.hpp"
+#include "model_file/model_parts.hpp"
 #include "python/arrays.hpp"
 #include "python/keywords.hpp"
 #include "python/neurons.hpp"

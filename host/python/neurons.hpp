@@ -1,7 +1,7 @@
 // Neurons as Python gives them: by name or by index.
 #pragma once
 
-#include "io/model_tables.hpp"
+#include "model_file/model_tables.hpp"
 #include "python/bindings.hpp"
 
 namespace ranvier::python {

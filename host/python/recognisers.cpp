@@ -8,8 +8,8 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
-#include "io/recogniser_file.hpp"
-#include "io/transducer_files.hpp"
+#include "evolve/files/recogniser_file.hpp"
+#include "evolve/files/transducer_files.hpp"
 #include "python/keywords.hpp"
 #include "python/network.hpp"
 #include "python/results.hpp"

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <optional>
 
-#include "checkpoint/archive.hpp"
+#include "base/archive.hpp"
 #include "ranvier/ranks.hpp"
 
 namespace ranvier {

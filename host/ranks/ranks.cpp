@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "checkpoint/archive.hpp"
+#include "base/archive.hpp"
 #include "ranvier/error.hpp"
 
 namespace ranvier {

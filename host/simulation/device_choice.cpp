@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <thread>
 
+#include "base/options.hpp"
+#include "base/text.hpp"
 #include "cpu/threads.hpp"
 #include "cuda/gpu.hpp"
 #include "simulation/machine.hpp"
@@ -14,9 +15,6 @@ namespace ranvier {
 namespace {
 
 using namespace kernels;
-
-constexpr u32 kMostThreads = 1024;
-constexpr std::array kInstructionSetNames{"baseline", "avx2", "avx512"};
 
 u64 limitFor(const SimulationOptions& options, u64 available) {
   return options.memoryLimit > 0 ? options.memoryLimit : available / 5 * 4;
@@ -34,7 +32,7 @@ cpu::InstructionSet instructionsFor(const SimulationOptions& options) {
   if (options.simd == Simd::kAuto) return cpu::bestInstructionSet();
   const auto wanted = static_cast<cpu::InstructionSet>(static_cast<int>(options.simd) - 1);
   if (wanted > cpu::bestInstructionSet()) {
-    throw InputError(fmt::format("this processor has no {}", kInstructionSetNames[static_cast<int>(wanted)]));
+    throw InputError(fmt::format("this processor has no {}", nameOfChoice(options.simd, kSimdNames)));
   }
   return wanted;
 }
@@ -73,8 +71,8 @@ DeviceChoice chooseDevice(const SimulationOptions& options, const JobEstimate& j
     if (mustUseGpu) throw InputError("there is no GPU to use: " + status.description);
   }
   return {Device::kCpu,
-          fmt::format("cpu ({}, {} thread{}){}", kInstructionSetNames[static_cast<int>(instructions)], threads,
-                      threads == 1 ? "" : "s", ranks),
+          fmt::format("cpu ({}, {}){}", kSimdNames[1 + static_cast<std::size_t>(instructions)],
+                      counted(threads, "thread"), ranks),
           threads, instructions, hostMemoryLimit(options)};
 }
 

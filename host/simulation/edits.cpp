@@ -26,8 +26,6 @@ void edit(Implementation& self, bool learning, const std::function<void(TrialSta
   self.engine.replace(next, learning);
 }
 
-auto identityOf(const Connection& c) { return std::tuple(c.pre, c.post, c.delay); }
-
 // Checks connections that are to replace those of a pathway. Its sums of input have room for no others.
 class Replacement {
  public:

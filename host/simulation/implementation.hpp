@@ -2,9 +2,9 @@
 // it.
 #pragma once
 
-#include <chrono>
 #include <exception>
 
+#include "base/stopwatch.hpp"
 #include "simulation/clock.hpp"
 #include "simulation/input_scheduler.hpp"
 #include "simulation/shared_trial.hpp"
@@ -16,10 +16,8 @@ Place placeOfCall(std::string call);
 
 class Simulation::Implementation {
  public:
-  using WallClock = std::chrono::steady_clock;
-
   // `started` makes the engine, and is timed.
-  explicit Implementation(const std::function<Engine()>& started, WallClock::time_point begun = WallClock::now());
+  explicit Implementation(const std::function<Engine()>& started, Stopwatch building = {});
 
   void advance(kernels::Step steps, const std::function<bool()>& proceed);
 

@@ -1,6 +1,7 @@
 // What can be read of a simulation's state, joined over its ranks.
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "simulation/implementation.hpp"
 #include "simulation/sort_stably.hpp"
 

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "base/options.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "simulation/implementation.hpp"
 #include "simulation/machine.hpp"
 
@@ -11,13 +14,8 @@ namespace ranvier {
 namespace {
 
 using namespace kernels;
-using WallClock = Simulation::Implementation::WallClock;
 
 constexpr double kBatchSeconds = 0.05;
-
-double secondsSince(WallClock::time_point start) {
-  return std::chrono::duration<double>(WallClock::now() - start).count();
-}
 
 Step stepsOf(const char* call, const char* argument, double ms, double dt) {
   return ms == 0 ? 0 : placeOfCall(call).at(argument).someSteps(ms, dt);
@@ -30,7 +28,7 @@ Place placeOfCall(std::string call) {
   return {kNoOrigin, std::move(call)};
 }
 
-Simulation::Implementation::Implementation(const std::function<Engine()>& started, WallClock::time_point begun)
+Simulation::Implementation::Implementation(const std::function<Engine()>& started, Stopwatch building)
     : engine(started()),
       built(*engine.built),
       blueprint(*built.blueprint),
@@ -38,7 +36,7 @@ Simulation::Implementation::Implementation(const std::function<Engine()>& starte
       trial(engine),
       clock(plan.dt),
       inputs(blueprint, engine.trialNumber),
-      buildSeconds(secondsSince(begun)),
+      buildSeconds(building.seconds()),
       recordedCounts(plan.populations.size()),
       batchSteps_(batchStepsNear(1)) {}
 
@@ -58,7 +56,7 @@ void Simulation::Implementation::advance(Step steps, const std::function<bool()>
 
 // Returns how many of the steps it ran.
 Step Simulation::Implementation::runBatch(Step wanted) {
-  const WallClock::time_point begun = WallClock::now();
+  const Stopwatch stepping;
   const Step first = trial.step();
   const Step steps = inputs.prepare(first, wanted);
   output_.spikes.clear();
@@ -66,7 +64,7 @@ Step Simulation::Implementation::runBatch(Step wanted) {
   output_.failure.reset();
   trial.advance({steps, inputs.events(), blueprint.recordsSpikes, blueprint.probeInterval}, output_);
   record(first);
-  const double seconds = secondsSince(begun);
+  const double seconds = stepping.seconds();
   runSeconds += seconds;
   if (output_.failure) {
     failure_ = explain(*output_.failure);
@@ -196,9 +194,7 @@ Device Simulation::device() const { return implementation_->built.device; }
 
 std::string Simulation::deviceDescription() const { return implementation_->built.description; }
 
-std::string_view toString(Device device) {
-  return std::array{"auto", "gpu", "cpu", "reference"}[static_cast<std::size_t>(device)];
-}
+std::string_view toString(Device device) { return nameOfChoice(device, kDeviceNames); }
 
 std::string_view version() { return RANVIER_VERSION; }
 

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "network/place.hpp"
+#include "base/text.hpp"
+#include "ranvier/error.hpp"
 
 namespace ranvier::recognisers {
 namespace {

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <map>
 
+#include "base/require.hpp"
+#include "base/text.hpp"
 #include "model/evolve/draws.hpp"
-#include "network/place.hpp"
+#include "ranvier/error.hpp"
 
 namespace ranvier::recognisers {
 namespace {
@@ -19,11 +21,6 @@ static_assert(kSettlingLetters == kUnscoredLetters);
 constexpr double kTailMs = 8;
 constexpr double kLargestNumber = 1e6;  // far beyond any neuron's, and far within single precision
 constexpr double kSmallestPositive = 1e-3;
-
-void requireWithin(std::string_view name, double value, double least, double most) {
-  if (value >= least && value <= most) return;
-  throw InputError(fmt::format("{} must be from {} to {}, but is {}", name, least, most, value));
-}
 
 u32 stepsWithin(std::string_view name, double ms, double dt, u32 least, u32 most) {
   const double steps = math::roundToSteps(ms, dt);

@@ -65,7 +65,6 @@ class Problem {
   u32 letters() const { return ideal_.letters; }
   u32 groups() const { return groups_; }
   const Word& shortestMatch() const { return shortestMatch_; }
-  u32 longestExample() const { return longestExample_; }
   bool isWord() const { return positions_.size() == pattern_.size() + 1; }
   const kernels::evolve::Stream& stream() const { return stream_; }  // a hard one, without a length
 

@@ -121,7 +121,7 @@ TEST_F(DrnFiles, AFaultInAModelIsNamed) {
   EXPECT_THAT(withChange(R"({"delays": [[[[1], [2]]], [[[3], [4, 4]]]]})"), HasSubstr("links for each input"));
   EXPECT_THAT(withChange(R"({"low": ["0"]})"), HasSubstr("\"low\" has string"));
   EXPECT_THAT(refusal([&] { readClassifier(write("model.json", std::string(100000, '['))); }), HasSubstr("nested"));
-  EXPECT_THAT(refusal([&] { readClassifier(write("model.json", "x,y\n")); }), HasSubstr("not a model in JSON"));
+  EXPECT_THAT(refusal([&] { readClassifier(write("model.json", "x,y\n")); }), HasSubstr("is not valid JSON"));
 }
 
 TEST_F(DrnFiles, TheCommandTrainsPredictsAndExplainsWithTextLabelsAndAConstantColumn) {

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "io/connection_rows.hpp"
+#include "model_file/connection_rows.hpp"
 #include "ranvier/files.hpp"
 #include "support/devices.hpp"
 #include "support/networks.hpp"

@@ -1,10 +1,9 @@
 // The results of the bit network.
 #include <fmt/format.h>
 
-#include <chrono>
-
+#include "base/output_file.hpp"
+#include "base/stopwatch.hpp"
 #include "drn/files/results.hpp"
-#include "io/csv.hpp"
 #include "io/plot.hpp"
 
 namespace ranvier::drn {
@@ -21,10 +20,9 @@ FolderOptions folderOptions(const BitOptions& bits, const OutputOptions& output)
 
 // The bit network is too small a job for any other device.
 auto timedOnCpu(Results& results, const auto& work) {
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch working;
   auto result = work();
-  results.usage() = {Device::kCpu, "cpu",
-                     std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+  results.usage() = {Device::kCpu, "cpu", working.seconds()};
   return result;
 }
 

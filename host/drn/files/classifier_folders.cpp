@@ -1,9 +1,11 @@
 // The results of training, cross-validation and prediction.
 #include <fmt/compile.h>
 
+#include "base/options.hpp"
+#include "base/output_file.hpp"
+#include "base/text.hpp"
 #include "drn/files/results.hpp"
 #include "io/csv.hpp"
-#include "network/place.hpp"
 
 namespace ranvier::drn {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 using kernels::u32;
 using kernels::u64;
 
-std::string_view nameOf(Method method) { return method == Method::kEvolve ? "evolve" : "gradient"; }
+std::string_view nameOf(Method method) { return nameOfChoice(method, kMethodNames); }
 
 nlohmann::ordered_json toJson(const FullSettings& settings) {
   return {{"method", nameOf(settings.method)},

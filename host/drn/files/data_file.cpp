@@ -7,10 +7,11 @@
 #include <numeric>
 #include <set>
 
+#include "base/text.hpp"
 #include "drn/checks.hpp"
 #include "io/table.hpp"
-#include "network/place.hpp"
 #include "ranvier/drn_files.hpp"
+#include "ranvier/error.hpp"
 
 namespace ranvier::drn {
 namespace {
@@ -95,8 +96,7 @@ struct Sighting {
 std::string withoutCaseOrFullStop(std::string name) {
   if (name.size() == 1) return name;  // letters may well be classes in both cases
   if (name.ends_with('.')) name.pop_back();
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-  return name;
+  return lowered(std::move(name));
 }
 
 // "Yes" beside "yes" would silently be a class of its own. It is taken as one only if both are about as common.

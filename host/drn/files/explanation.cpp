@@ -4,11 +4,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/output_file.hpp"
+#include "base/require.hpp"
+#include "base/text.hpp"
 #include "drn/checks.hpp"
 #include "drn/files/results.hpp"
 #include "io/csv.hpp"
 #include "io/plot.hpp"
-#include "network/place.hpp"
 
 namespace ranvier::drn {
 namespace {

@@ -4,11 +4,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/output_file.hpp"
+#include "base/text.hpp"
 #include "drn/checks.hpp"
-#include "io/csv.hpp"
-#include "io/table.hpp"
-#include "network/place.hpp"
+#include "io/json_file.hpp"
 #include "ranvier/drn_files.hpp"
+#include "ranvier/error.hpp"
 
 namespace ranvier::drn {
 namespace {
@@ -19,7 +20,7 @@ using nlohmann::json;
 
 constexpr std::string_view kModelFormat = "ranvier-drn-1";
 constexpr std::string_view kEnsembleFormat = "ranvier-drn-ensemble-1";
-constexpr u64 kMostBytes = u64{1} << 32;
+constexpr JsonLimits kFileLimits{u64{1} << 32, UINT64_MAX, 16};
 
 void requireKeys(const json& object, const std::vector<std::string>& keys) {
   for (const auto& [key, value] : object.items()) {
@@ -133,19 +134,11 @@ void write(OutputFile& file, const Model& model) {
 }  // namespace
 
 Classifier readClassifier(const std::filesystem::path& file) {
-  const auto refuseDepth = [](int depth, json::parse_event_t /*event*/, json& /*parsed*/) {
-    if (depth > 16) throw InputError("it is nested deeper than any model");
-    return true;
-  };
-  const std::string text = readText(file, kMostBytes);
+  const json document = readJson(file, kFileLimits);
   try {
-    Classifier classifier = classifierFrom(json::parse(text, refuseDepth));
+    Classifier classifier = classifierFrom(document);
     check(classifier);
     return classifier;
-  } catch (const json::exception& error) {
-    const std::string_view message = error.what();
-    throw InputError(file.string(), 0,
-                     fmt::format("is not a model in JSON: {:.200}", message.substr(message.find(' ') + 1)));
   } catch (const InputError& error) {
     throw InputError(file.string(), 0, error.what());
   }

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "drn/prediction.hpp"
-#include "network/place.hpp"
 
 namespace ranvier::drn {
 
@@ -50,11 +50,6 @@ Report Results::finish(std::uint64_t seed) {
   if (isResumable(options_.checkpoint)) folder_.keepForResuming();
   report_.folder = folder_.finish(usage_.device, seed, usage_.seconds, details_);
   return report_;
-}
-
-std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {
-  return count == 1 || many.empty() ? fmt::format("{} {}{}", count, one, count == 1 ? "" : "s")
-                                    : fmt::format("{} {}", count, many);
 }
 
 Classifier readClassifier(const ModelFile& file) {

@@ -42,8 +42,6 @@ class Results {
 };
 
 // Such as "1 row" or "3 rows".
-std::string counted(std::uint64_t count, std::string_view one, std::string_view many = "");
-
 Classifier readClassifier(const ModelFile& file);
 
 }  // namespace ranvier::drn

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 
+#include "base/output_file.hpp"
+#include "base/require.hpp"
+#include "base/text.hpp"
 #include "drn/checks.hpp"
 #include "drn/files/results.hpp"
-#include "io/csv.hpp"
 #include "io/plot.hpp"
 
 namespace ranvier::drn {

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "base/text.hpp"
 #include "import/presets.hpp"
 #include "import/readers.hpp"
 

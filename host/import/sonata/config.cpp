@@ -2,42 +2,22 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "io/table.hpp"
-#include "network/place.hpp"
+#include "base/text.hpp"
+#include "io/json_file.hpp"
+#include "ranvier/error.hpp"
 
 namespace ranvier::import::sonata {
 namespace {
 
-constexpr std::uint64_t kLargestFile = std::uint64_t{64} << 20;
-constexpr int kDeepest = 64;
-constexpr std::ptrdiff_t kMostBrackets = 400'000;  // which bounds the work before the depth is known
+constexpr JsonLimits kFileLimits{64 << 20, 400'000, 64};
 constexpr int kMostSubstitutions = 64;
-
-bool isDeeper(const Json& json, int most) {
-  const auto goesOn = [&](const Json& part) { return isDeeper(part, most - 1); };
-  return json.is_structured() && (most == 0 || std::ranges::any_of(json, goesOn));
-}
 
 }  // namespace
 
 Json readJson(const std::filesystem::path& file) {
-  try {
-    const std::string text = readText(file, kLargestFile);
-    if (std::ranges::count(text, '[') + std::ranges::count(text, '{') > kMostBrackets) {
-      throw InputError(file.string(), 0, fmt::format("has more than {} lists and objects", kMostBrackets));
-    }
-    Json json = Json::parse(text, nullptr, true, true);
-    if (isDeeper(json, kDeepest)) {
-      throw InputError(file.string(), 0, fmt::format("is nested more than {} deep", kDeepest));
-    }
-    if (!json.is_object()) throw InputError(file.string(), 0, "is not a JSON object");
-    return json;
-  } catch (const Json::exception& error) {
-    const std::string_view detail = error.what();
-    throw InputError(file.string(), 0, fmt::format("is not valid JSON:{}", detail.substr(detail.find(']') + 1, 200)));
-  }
+  Json json = ranvier::readJson(file, kFileLimits);
+  if (!json.is_object()) throw InputError(file.string(), 0, "is not a JSON object");
+  return json;
 }
 
 Config::Config(const std::filesystem::path& file, const Config* parent) : file_(file), root_(readJson(file)) {

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "import/sonata/circuit.hpp"
 #include "io/table.hpp"
-#include "network/place.hpp"
 
 namespace ranvier::import::sonata {
 namespace {

@@ -40,7 +40,8 @@ struct Pulse {
   double bellSlope(double t, double breadth) const { return -2 * t / (breadth * width * width) * bell(t, breadth); }
 };
 
-// Both forms of the energy of a neuron. Each also adds its slope in every arrival to `gradient`.
+// Both forms of the energy of a neuron, to which the tests hold the fast ones. Each also adds its slope in every
+// arrival to `gradient`.
 inline double summedEnergy(const Pulse& pulse, std::span<const double> arrivals, std::span<double> gradient) {
   const auto [first, last] = std::ranges::minmax(arrivals);
   double energy = 0;

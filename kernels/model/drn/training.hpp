@@ -6,7 +6,8 @@
 
 namespace ranvier::kernels::drn {
 
-enum class Draw : u8 { kStart, kOrder, kStep, kJitter, kFolds, kBitSearch, kBitTarget };
+// These numbers define every user's results.
+enum class Draw : u8 { kStart = 0, kOrder = 1, kStep = 2, kJitter = 3, kBitSearch = 5, kBitTarget = 6 };
 
 RANVIER_HD inline RandomKey keyFor(u64 seed, Draw draw) { return {seed, Purpose::kDrn, static_cast<u32>(draw)}; }
 
