@@ -76,10 +76,10 @@ void run(const Arguments& arguments) {
                             howToResume(done.folder)));
   }
   if (!unsolved.empty()) {
-    throw Error(
-        fmt::format("no run found a perfect recogniser of {}. The best so far is in {}; more --runs, "
-                    "--max-steps or --neurons may help",
-                    fmt::join(unsolved, " or "), done.folder.string()));
+    throw Error(fmt::format(
+        "no run found a perfect recogniser of {}. The best so far is in {}; more --runs, "
+        "--max-steps or --neurons may help. A long word is better made by `ranvier compose`, or grown with --extend",
+        fmt::join(unsolved, " or "), done.folder.string()));
   }
 }
 

@@ -10,6 +10,12 @@
 namespace ranvier::cli {
 namespace {
 
+// The folder that `import` wrote stands for its model.
+std::filesystem::path modelFileOf(const std::filesystem::path& given) {
+  std::error_code absent;
+  return std::filesystem::is_regular_file(given / "model.toml", absent) ? given / "model.toml" : given;
+}
+
 void print(const RunReport& report, bool swept) {
   const std::string_view scope = swept ? " (first setting)" : "";
   constexpr std::size_t kMostRatesShown = 12;
@@ -121,7 +127,7 @@ Sweep sweepOf(const Arguments& arguments) {
   for (SweptKey& swept : keys) {
     if (swept.key == "rate" && (sweepsCells || !arguments.stimulate.empty())) swept.key = "experiment.rate";
   }
-  Sweep sweep = readSweep(arguments.model, keys);
+  Sweep sweep = readSweep(modelFileOf(arguments.model), keys);
   for (const auto& [key, given] :
        std::initializer_list<std::pair<std::string, bool>>{{"seed", arguments.common.seed.has_value()},
                                                            {"duration", arguments.duration.has_value()},

@@ -166,7 +166,9 @@ std::vector<Trained> Batch::train(Session& session) const {
   std::vector<FitPlan> fits;
   for (u64 job = 0; job < plans_.size(); ++job) {
     const FullSettings settings = winner(plans_[job].candidates[0], candidates[job], data_.classes.size());
-    results.push_back({{{}, settings.sharpness, settings.members == 1}, settings, std::move(candidates[job])});
+    // A plain model's file has no place for a sharpness that was tuned.
+    const bool plain = settings.members == 1 && settings.sharpness == plans_[job].candidates[0].sharpness;
+    results.push_back({{{}, settings.sharpness, plain}, settings, std::move(candidates[job])});
     for (u32 member = 0; member < settings.members; ++member) {
       fits.push_back({settings, &plans_[job].rows->all, member});
     }

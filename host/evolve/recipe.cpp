@@ -176,11 +176,16 @@ void Run::afterStalledPolish() {
   }
   undoCut();
   state_.next = Next::kSurvey;
-  if (state_.aim == Aim::kLast) return beginPolish(Aim::kLast);
+  if (state_.aim == Aim::kLast) {
+    // Some cut did harm that only certifying shows, so each setback takes back more.
+    for (u32 more = state_.failedCuts++; more > 0 && !state_.beforeCuts.empty(); --more) undoCut();
+    return beginPolish(Aim::kLast);
+  }
   if (++state_.failedCuts >= kMostFailedCuts) endPruning();
 }
 
 void Run::endPruning() {
+  state_.failedCuts = 0;
   const bool tangled = 3 * state_.genome.genes.size() > 2 * state_.best.genes.size();
   if (!tangled || !searchAgain()) beginPolish(Aim::kLast);
 }
@@ -220,11 +225,11 @@ void Run::afterSurvey(std::span<const float> errors) {
   }
   if (!cut || genes.size() == 1) return endPruning();
   state_.tried.emplace_back(genes[*cut].from, genes[*cut].to);
+  state_.beforeCuts.push_back(state_.genome);
   if (errors[*cut] <= errors[genes.size()]) {
     genes.erase(genes.begin() + static_cast<std::ptrdiff_t>(*cut));
     return;
   }
-  state_.beforeCuts.push_back(state_.genome);
   genes[*cut].share = 1 - 1 / static_cast<float>(kFadeGenerations);
   beginPolish(Aim::kRepair);
 }

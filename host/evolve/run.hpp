@@ -47,7 +47,7 @@ struct RunState {
 
   Genome best;
   double bestMerit = -kNever;
-  std::vector<Genome> beforeCuts;          // that needed a repair
+  std::vector<Genome> beforeCuts;
   std::vector<std::pair<u32, u32>> tried;  // connections that have been cut, whether or not for good
   u32 failedCuts = 0;
   bool foundAgain = false;

@@ -171,6 +171,17 @@ void readDenseMatrix(Table& table, Graph& graph) {
   const bool hasColumnLabels = !matrix.columnLabels.empty();
   if (hasRowLabels && hasColumnLabels) {
     refuseTotalsAndOtherCase(matrix, table.file());
+    if (asks && matrix.width <= kWidestEdgeList && matrix.height > matrix.width &&
+        parseIndex(matrix.rowLabels.back())) {
+      fail("; pass --format matrix, or name an edge list's columns with --pre, --post and --weight");
+    }
+    if (asks && matrix.height == matrix.width &&
+        std::set(matrix.rowLabels.begin(), matrix.rowLabels.end()) !=
+            std::set(matrix.columnLabels.begin(), matrix.columnLabels.end())) {
+      fail(
+          ", whose rows and columns have different labels; make them equal, or pass --format matrix if they are "
+          "different cells");
+    }
     graph.say("The labels of the rows and the columns name the cells; equal labels are one cell.");
   } else if (hasRowLabels || hasColumnLabels) {
     if (matrix.height != matrix.width) {

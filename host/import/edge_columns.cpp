@@ -127,6 +127,16 @@ void refuseUnknownNumbers(Table& table, const EdgeColumns& columns) {
   table.rewind();
 }
 
+// Its unit may be any.
+void refuseUnusedDelays(const Table& table, const EdgeColumns& columns) {
+  for (std::size_t column = 0; column < table.columnCount(); ++column) {
+    const std::string key = columnKey(table.headings()[column]);
+    if (isUsed(columns, column) || !(key.starts_with("delay") || key.starts_with("latenc"))) continue;
+    table.fail(fmt::format("does column {} hold delays in ms? Say so with --delay-column, or give one --delay for all",
+                           inQuotes(table.headings()[column])));
+  }
+}
+
 void findOthers(const Table& table, Graph& graph, EdgeColumns& columns) {
   const ImportOptions& options = graph.options();
   columns.type = findFirst(table, kTypeKeys);
@@ -159,6 +169,7 @@ EdgeColumns columnsUnderHeader(Table& table, Graph& graph) {
   EdgeColumns columns{*pre, *post};
   findOthers(table, graph, columns);
   columns.weight = findWeight(table, options, columns);
+  if (!options.delay && !columns.delay && !columns.length) refuseUnusedDelays(table, columns);
   if (!columns.weight && options.weight.empty()) refuseUnknownNumbers(table, columns);
   return columns;
 }
@@ -192,6 +203,9 @@ EdgeColumns columnsWithoutHeader(Table& table, Graph& graph) {
   const bool wordsFirst = !table.holdsNumber(columns.pre);
   if (!numbered && wordsFirst && columns.weight && !table.holdsNumber(*columns.weight)) failUnknown();
   // pandas numbers the columns that have no names.
+  if (!numbered && table.columnCount() == 3 && table.cell(0) == "0" && table.cell(1) == "1" && table.cell(2) == "2") {
+    table.fail(kHeaderOrConnection);
+  }
   const bool countsColumns = table.cell(0) == "0" && table.cell(1) == "1" && table.next() && !table.holdsNumber(0);
   columns.firstRowInDoubt = !numbered && (countsColumns || (wordsFirst && !columns.weight));
   table.rewind();

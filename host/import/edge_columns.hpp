@@ -5,6 +5,9 @@
 
 namespace ranvier::import {
 
+inline constexpr auto kHeaderOrConnection =
+    "is this row a header or a connection? Remove it if it is a header, or pass --pre 1 --post 2 if it is a connection";
+
 struct EdgeColumns {
   std::size_t pre = 0;
   std::size_t post = 1;

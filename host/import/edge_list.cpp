@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "base/text.hpp"
 #include "import/edge_columns.hpp"
+#include "import/matrix_layout.hpp"
 #include "import/readers.hpp"
 
 namespace ranvier::import {
@@ -16,10 +16,12 @@ using kernels::u32;
 using kernels::u64;
 using GapJunctions = ImportOptions::GapJunctions;
 
+const Keys kSentKeys{"s", "sp", "send", "sendjoint"};
+
 // Sorts the rows by their column `type`.
 class RowTypes {
  public:
-  enum class Kind : std::uint8_t { kSent, kGap, kReceived };
+  enum class Kind : std::uint8_t { kSent, kInhibitory, kGap, kReceived };
 
   explicit RowTypes(Graph& graph) : graph_(graph), treatment_(graph.options().gapJunctions) {}
 
@@ -29,16 +31,29 @@ class RowTypes {
     return kinds_[number];
   }
 
+  // For a row without one of its own. A gap junction does not use its cell's.
+  u32 transmitterOf(Kind kind, const std::string& heading) {
+    if (kind == Kind::kInhibitory && !std::exchange(givesSigns_, true)) graph_.signs().noteColumn(heading);
+    if (kind != Kind::kGap && kind != Kind::kInhibitory) return Signs::kNone;
+    return graph_.signs().numberOf(kind == Kind::kGap ? "gap junction" : "inhibitory");
+  }
+
   // Whether the row becomes a connection.
   bool admits(Kind kind, const Edge& edge, u32 transmitter) {
     if (kind == Kind::kReceived) ++received_;
-    if (kind != Kind::kGap) return kind == Kind::kSent;
+    if (kind != Kind::kGap) return kind != Kind::kReceived;
     gaps_.emplace_back(edge, transmitter);
     return treatment_ != GapJunctions::kDrop;
   }
 
-  void finish() {
+  void finish(const std::string& file) {
     if (received_ > 0) {
+      const auto isSent = [](const std::string& type) { return hasAny(std::array{columnKey(type)}, kSentKeys); };
+      if (std::ranges::none_of(types_.names(), isSent)) {
+        throw InputError(file, 0,
+                         "its rows of the type R would be taken for WormAtlas's received synapses, but it has no sent "
+                         "ones; rename the column of types");
+      }
       graph_.say(
           fmt::format("The {} rows of received synapses (R, Rp) repeat the sent ones, and are left out.", received_));
     }
@@ -46,12 +61,15 @@ class RowTypes {
       graph_.say("No row is marked as a gap junction. Any that is one acts as listed, in one direction.");
       return;
     }
-    std::set<std::pair<u32, u32>> listed;
-    for (const auto& [edge, transmitter] : gaps_) listed.emplace(edge.pre, edge.post);
+    const auto pairOf = [](const Edge& edge) { return u64{edge.pre} << 32 | edge.post; };
+    std::vector<u64> listed;
+    listed.reserve(gaps_.size());
+    for (const auto& [edge, transmitter] : gaps_) listed.push_back(pairOf(edge));
+    std::ranges::sort(listed);
     u64 oneWay = 0;
     for (auto [edge, transmitter] : gaps_) {
       std::swap(edge.pre, edge.post);
-      if (listed.contains({edge.pre, edge.post})) continue;
+      if (std::ranges::binary_search(listed, pairOf(edge))) continue;
       ++oneWay;
       if (treatment_ == GapJunctions::kMirror) graph_.connect(edge, transmitter);
     }
@@ -67,6 +85,7 @@ class RowTypes {
   // WormAtlas lists each chemical synapse twice: as sent (S, Sp), and with the cells swapped as received (R, Rp).
   static Kind classify(const std::string& key) {
     if (key.starts_with("elec") || key.starts_with("gap") || key == "ej" || key == "gj") return Kind::kGap;
+    if (key.starts_with("inh") || key.starts_with("gaba")) return Kind::kInhibitory;
     return key == "r" || key == "rp" || key == "receive" || key == "receivejoint" ? Kind::kReceived : Kind::kSent;
   }
 
@@ -76,6 +95,7 @@ class RowTypes {
   std::vector<Kind> kinds_;
   std::vector<std::pair<Edge, u32>> gaps_;
   u64 received_ = 0;
+  bool givesSigns_ = false;
 };
 
 class Reader {
@@ -91,11 +111,9 @@ class Reader {
     connectWaiting();
     if (!first_) table_.fail("there are no connections under the header");
     if (columns_.firstRowInDoubt && !firstCellsRecur_ && first_->pre != first_->post) {
-      throw InputError(table_.file(), first_->line,
-                       "is this row a header or a connection? Remove it if it is a header, or pass "
-                       "--pre 1 --post 2 if it is a connection");
+      throw InputError(table_.file(), first_->line, kHeaderOrConnection);
     }
-    types_.finish();
+    types_.finish(table_.file());
   }
 
  private:
@@ -119,7 +137,12 @@ class Reader {
       transmitter_.second = graph_.signs().numberOf(transmitter_.first);
     }
     row.transmitter = transmitter_.second;
-    if (columns_.type) row.kind = types_.kindOf(table_.cell(*columns_.type));
+    if (columns_.type) {
+      row.kind = types_.kindOf(table_.cell(*columns_.type));
+      if (row.transmitter == Signs::kNone && graph_.options().transmitter != "none") {
+        row.transmitter = types_.transmitterOf(row.kind, table_.headings()[*columns_.type]);
+      }
+    }
     if (table_.row().width() < narrowest_ && (first_ || count_ > 0) && table_.row().endsWithoutNewline()) {
       table_.fail("this last row has fewer cells than the others; is the file cut short?");
     }
@@ -130,6 +153,11 @@ class Reader {
     const u32 cell = graph_.cell(name);
     if (cell < checkedCells_) return cell;
     if (!isUtf8(name)) throw InputError(table_.file(), line, "this row is not UTF-8 text; save the file as UTF-8");
+    if (isMissing(name) || (name == "0" && columnKey(table_.headings()[columns_.pre]).ends_with("rootid"))) {
+      throw InputError(
+          table_.file(), line,
+          fmt::format("{} stands for a missing cell, and would join unrelated rows; remove such rows", inQuotes(name)));
+    }
     checkedCells_ = cell + 1;
     return cell;
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "import/presets.hpp"
 #include "io/csv.hpp"
@@ -29,11 +30,36 @@ std::size_t findIdColumn(Table& table, const std::string& given) {
     if (!found) continue;
     if (!given.empty()) return table.column(given);
     if (const Column id = findFirst(table, kIdKeys)) return *id;
-    return table.headings()[0].empty() ? 0 : findFirst(table, kNameKeys).value_or(0);
+    const Column name = findFirst(table, kNameKeys);
+    if (!table.headings()[0].empty() || !name) return name.value_or(0);
+    if (table.next() && table.cell(0) == "0" && table.holdsNumber(*name) && table.cell(*name) != "0") {
+      table.fail(fmt::format("does column 1 or {} name the cells? Say so with --node-id, or remove one",
+                             inQuotes(table.headings()[*name])));
+    }
+    table.rewind();
+    return 0;
   }
   throw InputError(table.file(), 1,
                    given.empty() ? "cannot tell which column names the cells; say so with --node-id, under a header"
                                  : "there is no header with a column " + inQuotes(given));
+}
+
+// Past 2^53 a double rounds whole numbers, as a spreadsheet does past 15 digits. Few true ids look so by chance.
+void refuseRoundedIds(const std::string& file, std::span<const std::string> names) {
+  constexpr u32 kEnough = 20;
+  u32 rounded = 0;
+  std::string example;
+  for (const std::string& name : names) {
+    const kernels::u64 id = parseIndex(name).value_or(0);
+    if (id >> 53 == 0 || id >> 63 != 0) continue;
+    if (id % 1000 != 0 && std::countr_zero(id) + 53 < static_cast<int>(std::bit_width(id))) return;
+    if (rounded++ == 0) example = name;
+  }
+  if (rounded < kEnough) return;
+  throw InputError(
+      file, 0,
+      fmt::format("its ids, such as {}, were rounded when the file was saved; save ids as text or as 64-bit integers",
+                  inQuotes(example)));
 }
 
 }  // namespace
@@ -137,6 +163,11 @@ void Graph::describeNodes(const Rule& rule) {
 Connectome Graph::finish() && {
   if (!wiring_ || wiring_->size() == 0) throw InputError(file_, 0, "there are no connections");
   Wiring& wiring = *wiring_;
+  refuseRoundedIds(file_, cells_.names());
+  if (2 * wiring.shortDelays() > wiring.size()) {
+    throw InputError(file_, 0,
+                     "most delays round to zero steps; they must be in ms, or else lower --dt or give one --delay");
+  }
   say(signs_.describe(file_));
   report_.raisedDelays = wiring.raisedDelays();
   report_.weightSum = static_cast<double>(weightSum_);

@@ -11,7 +11,6 @@ namespace {
 using Row = std::vector<std::string>;
 
 constexpr std::size_t kRowsAtTop = 30;
-constexpr std::size_t kWidestEdgeList = 8;  // of numbers alone, as a rule
 
 bool isNumber(std::string_view cell) { return parseNumber(cell).has_value(); }
 

@@ -5,6 +5,8 @@
 
 namespace ranvier::import {
 
+inline constexpr std::size_t kWidestEdgeList = 8;  // of numbers alone, as a rule
+
 struct Layout {
   std::size_t skipped = 0;  // rows of a title
   bool hasHeader = false;

@@ -11,6 +11,8 @@
 namespace ranvier::import {
 namespace {
 
+constexpr auto kSign = "sign";
+
 using Attributes = std::map<std::string_view, std::string_view>;
 
 // 'a' becomes a, and np.float64(2.5) becomes 2.5.
@@ -92,9 +94,13 @@ class Reader {
     if (timing_.empty() && (lengths || attributes_.contains("delay"))) timing_ = lengths ? "length" : "delay";
     if (options_.delay) timing_.clear();
     for (const auto& [name, value] : attributes_) {
-      if (!options_.weight.empty() || attributes_.contains(weight_) || name == timing_ || !parseNumber(value)) continue;
+      if (!options_.weight.empty() || attributes_.contains(weight_) || name == timing_ || name == kSign ||
+          !parseNumber(value))
+        continue;
       fail(fmt::format("is attribute {} the weight? Say so with --weight, or pass --weight none", inQuotes(name)));
     }
+    signed_ = options_.transmitter.empty() && attributes_.contains(kSign);
+    if (signed_) graph_.signs().noteColumn(kSign);
     if (!timing_.empty()) {
       graph_.say(fmt::format("Attribute {} gives {}.", inQuotes(timing_), lengths ? "lengths in mm" : "delays in ms"));
     }
@@ -116,7 +122,7 @@ class Reader {
     const Edge edge{cellOf(pre), cellOf(post), weighted ? number(weight_) : 1, timing_.empty() ? 0 : number(timing_),
                     rows_.line()};
     graph_.count(edge.weight);
-    graph_.connect(edge);
+    graph_.connect(edge, signed_ ? graph_.signs().numberOf(attributes_[kSign]) : Signs::kNone);
   }
 
   // As in any table, 29.0 means 29.
@@ -143,6 +149,7 @@ class Reader {
   Attributes attributes_;
   std::string weight_;
   std::string timing_;
+  bool signed_ = false;
   std::uint64_t count_ = 0;
   std::uint64_t unweighted_ = 0;
 };

@@ -11,20 +11,22 @@
 namespace ranvier::import {
 namespace {
 
-const Keys kSignKeys{"sign", "excitatory", "ei", "polarity"};
+const Keys kSignKeys{"sign", "excitatory", "inhibitory", "ei"};
+const Keys kLastKeys{"polarity"};  // which may be a cell's shape
 // FlyWire's and neuPrint's.
 const Keys kFlyKeys{"nttype",      "topnt",           "consensusnt",      "consensusntstring",
                     "predictednt", "predictednttype", "predictedntstring"};
 const Keys kOtherKeys{"transmitter", "neurotransmitter", "nt"};
 
-const Keys kAlwaysInhibitory{"gaba", "glycine", "histamine", "inhibitory", "false"};
+const Keys kAlwaysInhibitory{"gaba", "glycine", "histamine", "inhibitory"};
 const std::map<std::string, std::string, std::less<>> kFullNames{
-    {"gabaergic", "gaba"},    {"gly", "glycine"},    {"glycinergic", "glycine"},
-    {"his", "histamine"},     {"hist", "histamine"}, {"histaminergic", "histamine"},
-    {"glu", "glutamate"},     {"glut", "glutamate"}, {"glutamatergic", "glutamate"},
-    {"ach", "acetylcholine"}, {"da", "dopamine"},    {"cholinergic", "acetylcholine"},
-    {"ser", "serotonin"},     {"5ht", "serotonin"},  {"oct", "octopamine"},
-    {"i", "inhibitory"},      {"inh", "inhibitory"},
+    {"gabaergic", "gaba"},    {"gly", "glycine"},         {"glycinergic", "glycine"},
+    {"his", "histamine"},     {"hist", "histamine"},      {"histaminergic", "histamine"},
+    {"glu", "glutamate"},     {"glut", "glutamate"},      {"glutamatergic", "glutamate"},
+    {"ach", "acetylcholine"}, {"da", "dopamine"},         {"cholinergic", "acetylcholine"},
+    {"ser", "serotonin"},     {"5ht", "serotonin"},       {"oct", "octopamine"},
+    {"i", "inhibitory"},      {"inh", "inhibitory"},      {"inhib", "inhibitory"},
+    {"neg", "inhibitory"},    {"negative", "inhibitory"},
 };
 
 // "GABA/Glu" names gaba and glutamate.
@@ -54,14 +56,16 @@ Column Signs::findColumn(const Table& table) {
   if (options_.transmitter == "none") return std::nullopt;
   Column column;
   if (!options_.transmitter.empty()) column = table.findColumn(options_.transmitter);
-  for (const Keys* keys : {&kSignKeys, &kFlyKeys, &kOtherKeys}) {
+  for (const Keys* keys : {&kSignKeys, &kFlyKeys, &kOtherKeys, &kLastKeys}) {
     if (!column && options_.transmitter.empty()) column = findFirst(table, *keys);
   }
   if (!column) return column;
   const std::string& heading = table.headings()[*column];
   fly_ = fly_ || findFirst(table, kFlyKeys).has_value();
-  zeroInhibits_ = zeroInhibits_ || columnKey(heading) == "excitatory";
-  columns_.push_back(inQuotes(heading));
+  if (const std::string key = columnKey(heading); key == "excitatory" || key == "inhibitory" || key == "ei") {
+    flag_ = key == "ei" ? Flag::kUnclear : key == "excitatory" ? Flag::kExcites : Flag::kInhibits;
+  }
+  noteColumn(heading);
   return column;
 }
 
@@ -74,9 +78,14 @@ bool Signs::inhibits(std::string_view transmitter) const {
       return given == transmitter || (!parseNumber(given) && hasAny(names, namesIn(given)));
     });
   }
-  if (const std::optional<double> number = parseNumber(transmitter)) {
-    return *number < 0 || (zeroInhibits_ && *number == 0);
+  const std::optional<double> number = parseNumber(transmitter);
+  const bool no = number == 0.0 || (!number && hasAny(names, {"false", "no"}));
+  if (flag_ == Flag::kInhibits && (no || number || hasAny(names, {"true", "yes"}))) return !no;
+  if (flag_ == Flag::kUnclear && number == 0.0) {
+    throw InputError(fmt::format("does 0 or 1 inhibit in column {}? Say so with --inhibitory", columns_.back()));
   }
+  if (number) return *number < 0 || (flag_ == Flag::kExcites && no);
+  if (no) return true;
   return transmitter == "-" || hasAny(names, kAlwaysInhibitory) || (fly_ && hasAny(names, {"glutamate"}));
 }
 

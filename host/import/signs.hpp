@@ -15,6 +15,7 @@ class Signs {
 
   // The table's column of transmitters or signs, if it has one. All tables must be seen before any weight.
   Column findColumn(const Table& table);
+  void noteColumn(std::string_view heading) { columns_.push_back(inQuotes(heading)); }
   void assumeFly() { fly_ = true; }
 
   std::uint32_t numberOf(std::string_view transmitter);
@@ -24,6 +25,9 @@ class Signs {
   std::string describe(const std::string& file) const;
 
  private:
+  // What 1 or true says in a column of flags.
+  enum class Flag : std::uint8_t { kNone, kExcites, kInhibits, kUnclear };
+
   struct Tally {
     bool inhibits = false;
     std::uint64_t rows = 0;
@@ -34,7 +38,7 @@ class Signs {
 
   const ImportOptions& options_;
   bool fly_;
-  bool zeroInhibits_ = false;
+  Flag flag_ = Flag::kNone;
   std::vector<std::string> columns_;
   NameIndex transmitters_;
   std::vector<Tally> tallies_;

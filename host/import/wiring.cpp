@@ -86,6 +86,7 @@ void Wiring::add(Edge edge) {
       Place({table_.origin.file, edge.line}, "").at("delay").delaySteps(edge.delay, dt_);
     }
     if (steps < 1) {
+      shortDelays_ += edge.delay > 0 ? 1 : 0;
       edge.delay = dt_;
       ++raisedDelays_;
     }

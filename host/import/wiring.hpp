@@ -29,6 +29,7 @@ class Wiring {
 
   std::uint64_t size() const { return size_; }
   std::uint64_t raisedDelays() const { return raisedDelays_; }
+  std::uint64_t shortDelays() const { return shortDelays_; }  // those of them that were not zero
   Rule finish(std::uint32_t sources) &&;
 
  private:
@@ -41,6 +42,7 @@ class Wiring {
   std::optional<RowsBuilder> builder_;
   std::uint64_t size_ = 0;
   std::uint64_t raisedDelays_ = 0;
+  std::uint64_t shortDelays_ = 0;
 };
 
 using SharedRows = std::shared_ptr<const ConnectionRows>;

@@ -37,11 +37,16 @@ class NeuronColumn {
     const auto found =
         std::ranges::find(populations_, name, [&](u32 p) -> std::string_view { return directory_.nameOf(p); });
     member_ = static_cast<std::size_t>(found - populations_.begin());
-    if (found == populations_.end() && strangerLine_ == 0 && !directory_.hasPopulation(name)) {
-      stranger_ = name;
-      strangerLine_ = table_.line();
+    if (found != populations_.end()) return true;
+    if (name == stranger_ || directory_.hasPopulation(name)) return false;
+    stranger_ = name;
+    strangerLine_ = table_.line();
+    for (const u32 population : populations_) {
+      if (lowered(stranger_) != lowered(directory_.nameOf(population))) continue;
+      table_.fail(fmt::format("is {} the population {}? Spell them alike", inQuotes(name),
+                              inQuotes(directory_.nameOf(population))));
     }
-    return found != populations_.end();
+    return false;
   }
 
   // For when no row was admitted: that is no accident if the table is about other populations of this network.

@@ -160,7 +160,6 @@ class Restorer {
     expect(index < plan_.pathways.size());
     const PathwayPlan& pathway = plan_.pathways[index];
     std::vector<Connection>& kept = state_.dynamic[index];
-    const auto identityOf = [](const Connection& c) { return std::tuple(c.pre, c.post, c.delay); };
     for (const Connection& c : connections) {
       expect(pathway.from.contains(c.pre) && pathway.to.contains(c.post) && c.delay >= 1 && c.delay <= pathway.horizon);
       expect(c.weight > 0 && c.weight <= pathway.heaviest && (kept.empty() || identityOf(kept.back()) < identityOf(c)));

@@ -124,8 +124,9 @@ Recogniser unite(std::span<const Recogniser> parts) {
     problem.lower(part);
     requireSameTimesAndNeuron(conditions, part.conditions);
     if (!std::ranges::is_permutation(problem.alphabet(), conditions.alphabet)) {
-      throw InputError(fmt::format("the networks must hear the same letters, but one has {} and another {}",
-                                   conditions.alphabet, problem.alphabet()));
+      throw InputError(fmt::format(
+          "the networks must hear the same letters, but one has {} and another {}; make each with the same --alphabet",
+          conditions.alphabet, problem.alphabet()));
     }
     conditions.noise = std::min(conditions.noise, part.conditions.noise);
     patterns.push_back(part.pattern);

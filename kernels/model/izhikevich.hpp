@@ -59,7 +59,11 @@ struct Izhikevich : NeuronDefaults {
     double& v = state.variables[0];
     double& u = state.variables[1];
     const double drive = 140 - u + (input.sums[0] * c.unit + (c.offset + input.current));
-    for (int half = 0; half < 2; ++half) v += c.halfStep * ((0.04 * v + 5) * v + drive);
+    for (int half = 0; half < 2; ++half) {
+      // Far below rest a whole half step is unstable, and inhibition would bounce into a spike. Newton's step is not.
+      const double pull = -(0.08 * v + 5);
+      v += (c.halfStep * pull > 2 ? 1 / pull : c.halfStep) * ((0.04 * v + 5) * v + drive);
+    }
     u += c.recoveryRate * (c.coupling * v - u);
   }
 

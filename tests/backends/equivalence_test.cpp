@@ -182,6 +182,31 @@ TEST_P(Equivalence, ALargeNetworkThatMostlyRestsGivesTheSameBits) {
   }
 }
 
+TEST_P(Equivalence, ManySmallPopulationsAndLargeVariedOnesGiveTheSameBits) {
+  Network network{.populations = {lifCells("large", 1100, "current", {{"noise", 2}, {"tau_m", Uniform{5, 20}}})},
+                  .stimuli = {{.to = "large", .source = Poisson{Uniform{0, 3000}}, .weight = 60},
+                              {.to = "large", .source = Current{Series{{0, 9, 14}, {300, -20, 100}}}},
+                              {.to = "large", .source = Current{70}, .neurons = {3, 700, 701}, .start = 11}},
+                  .record = {.probes = {{"large", {0, 700, 1099}}}}};
+  for (int i = 0; i < 12; ++i) {
+    const std::string name = fmt::format("small{}", i);
+    const std::string before = network.populations.back().name;
+    network.populations.push_back(lifCells(name, 5 + i, "delta", {{"tau_m", i < 6 ? 10 : i}, {"noise", i / 9}}));
+    network.projections.push_back({.from = before,
+                                   .to = name,
+                                   .rule = InDegree{4},
+                                   .weight = 6,
+                                   .delay = Uniform{1, 1.0 + i},
+                                   .stdp = Stdp{.maxWeight = 9}});
+    network.stimuli.push_back({.to = name, .source = Poisson{25}});
+    network.record.probes.push_back({name, {4}});
+  }
+  const Blueprint blueprint = makeBlueprint(network);
+  const Result want = runOn(referenceBackend(), blueprint, startOf(blueprint), {40});
+  ASSERT_GT(want.state.synapticEvents, 200);
+  expectSame(runOn(GetParam(), blueprint, runOn(GetParam(), blueprint, startOf(blueprint), {12}), {28}), want);
+}
+
 // With --gtest_shuffle, each repetition draws other networks.
 void expectSameHoweverHandedOver(const Backend& backend, u64 count, const std::function<Network(u64)>& draw) {
   const u64 first = 100 * static_cast<u64>(testing::UnitTest::GetInstance()->random_seed() * GTEST_FLAG_GET(shuffle));

@@ -60,6 +60,27 @@ TEST_F(DrnFiles, NumbersAsClassesSortByValueAndColumnsCanBeIgnored) {
   EXPECT_THAT(data.classes, ElementsAre("-1", "9", "10"));
 }
 
+TEST_F(DrnFiles, TruthValuesAreFeaturesAndWholeLabelsHaveOneForm) {
+  const Data data = table("x,label\nTrue,1\nFALSE,2.0\n0.5,1.0\ntrue,2\n");
+  EXPECT_THAT(data.values, ElementsAre(1, 0, 0.5, 1));
+  EXPECT_THAT(data.labels, ElementsAre(0, 1, 0, 1));
+}
+
+TEST_F(DrnFiles, RowNumbersAndMissingClassesAreRefusedAndOutliersNamed) {
+  const auto rows = [](const std::string& header, const std::string& last) {
+    std::string text = header + ",x,label\n";
+    for (int row = 0; row < 60; ++row)
+      text += std::to_string(row) + ',' + std::to_string(row % 7) + (row < 30 ? ",a\n" : ",b\n");
+    return text + last;
+  };
+  EXPECT_THAT(tableRefusal(rows("Id", "")), HasSubstr("column \"Id\" only numbers the rows"));
+  EXPECT_THAT(tableRefusal(rows("age", "3,3,NA\n")), HasSubstr("data.csv:62: does \"NA\""));
+  EXPECT_EQ(table("x,label\n1,NA\n2,EU\n").classes.size(), 2);
+  write("data.csv", rows("age", "3,-999,b\n"));
+  EXPECT_THAT(succeeds("validate data.csv --label label --plain --steps 5"),
+              AllOf(HasSubstr("squeeze 1 feature, such as \"x\""), HasSubstr("worst class")));
+}
+
 TEST_F(DrnFiles, AFaultInATableIsNamedByRowAndColumn) {
   EXPECT_THAT(tableRefusal("x,y,label\n1,2,a\n3,,b\n"), HasSubstr("data.csv:3: column \"y\" is empty"));
   EXPECT_THAT(tableRefusal("x,y,label\n1,2,a\n3,4\n"), HasSubstr("data.csv:3: column \"label\" is empty"));

@@ -71,6 +71,15 @@ TEST(Import, AsksInsteadOfGuessing) {
            {"sender,receiver\nx,y\ny,x\n", "e.csv:1: is this row a header or a connection?"},
            {"a b\nb c 4\nc a 3\n", "e.csv:1: this row has 2 cells, but most have 3"},
            {"0,1,2\na,b,3\n", "e.csv:1: is this row a header or a connection?"},
+           {"0,1,2\n1,0,3\n2,1,4\n5,1,1\n", "e.csv:1: is this row a header or a connection?"},
+           {",0,1,2\n0,5,6,1\n1,6,7,1\n2,7,5,2\n3,5,7,1\n", "or name an edge list's columns"},
+           {",A.L,B.L\nA-L,0,1\nB-L,1,0\n", "rows and columns have different labels"},
+           {"pre,post\na,b\nNA,b\n", "e.csv:3: \"NA\" stands for a missing cell"},
+           {"pre_root_id,post_root_id\n7,8\n7,0\n", "e.csv:3: \"0\" stands for a missing cell"},
+           {"pre,post,weight,delays\na,b,1,2\n", "does column \"delays\" hold delays in ms?"},
+           {"pre,post,delay\na,b,0.005\nb,a,0.002\n", "most delays round to zero steps"},
+           {"pre,post,type\na,b,L\nb,a,R\n", "it has no sent ones"},
+           {"pre,post,weight,ei\na,b,1,0\nb,a,1,1\n", "does 0 or 1 inhibit"},
            {"pre,post\na,b\n#b,c\n", "e.csv:3: is this a comment or a name?"},
            {"pre,post\na,b\npre,post\n", "e.csv:3: this row repeats the header"},
            {"0,1,0\n0,0,1\n1,0,0\n", "e.csv:1: is this a matrix or an edge list?"},
@@ -93,6 +102,38 @@ TEST(Import, AsksInsteadOfGuessing) {
        }) {
     EXPECT_THAT(([&, &text = text] { importText(scratch, text); }), ThrowsMessage<InputError>(HasSubstr(message)));
     EXPECT_FALSE(scratch.has("out"));
+  }
+}
+
+TEST(Import, KeepsInhibitionHoweverItIsStated) {
+  for (const char* text :
+       {"pre,post,weight,type\na,b,2,inhibitory\nb,a,3,excitatory\n",
+        "pre,post,weight,sign\na,b,2,negative\nb,a,3,positive\n",
+        "pre,post,weight,inhibitory\na,b,2,True\nb,a,3,False\n", "pre,post,weight,inhibitory\na,b,2,1\nb,a,3,0\n",
+        "pre,post,weight,polarity,nt_type\na,b,2,unipolar,GABA\nb,a,3,bipolar,ACH\n",
+        "a b {'weight': 2, 'sign': -1}\nb a {'weight': 3, 'sign': 1}\n"}) {
+    EXPECT_EQ(edgesOf(text), "a,b,-2 b,a,3") << text;
+  }
+}
+
+TEST(Import, AGapJunctionDoesNotTakeItsCellsTransmitter) {
+  const Scratch scratch;
+  ImportOptions options;
+  options.nodes = {scratch.write("cells.csv", "name,transmitter\na,GABA\nb,ACh\n")};
+  EXPECT_EQ(edgesOf("pre,post,weight,type\na,b,2,chemical\na,b,3,electrical\n", options), "a,b,-2 a,b,3");
+  options.nodes = {scratch.write("cells.csv", ",neuron,transmitter\n0,1,ACh\n1,2,GABA\n")};
+  EXPECT_THAT([&] { edgesOf("pre,post\n1,2\n", options); }, ThrowsMessage<InputError>(HasSubstr("--node-id")));
+}
+
+TEST(Import, RefusesIdsThatWereRounded) {
+  const auto edgesWithSpacing = [](std::uint64_t spacing) {
+    std::string text = "pre,post\n";
+    for (std::uint64_t i = 0; i < 30; ++i) text += fmt::format("{},7\n", 720'575'940'608'000'000 + i * spacing);
+    return edgesOf(text);
+  };
+  EXPECT_THAT(edgesWithSpacing(1), HasSubstr("720575940608000029,7"));
+  for (const std::uint64_t spacing : {128, 1000}) {
+    EXPECT_THAT([&] { edgesWithSpacing(spacing); }, ThrowsMessage<InputError>(HasSubstr("were rounded")));
   }
 }
 

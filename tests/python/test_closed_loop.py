@@ -131,3 +131,14 @@ def test_a_change_reaches_neither_copies_nor_earlier_simulations():
     for simulation in simulations:
         simulation.run()
     assert [len(simulation.take_spikes()) > 0 for simulation in simulations] == [False, False, True]
+
+
+def test_spikes_are_fed_back_to_their_own_neurons_where_names_are_numbers():
+    network = ranvier.Network()
+    cells = network.add_population("cells", 3, "threshold", names=[1, 2, 3])
+    simulation = ranvier.Simulation(network)
+    simulation.fire(cells, 3)
+    simulation.step()
+    simulation.fire(cells, simulation.take_spikes().neurons)
+    simulation.step()
+    assert list(simulation.take_spikes().to_dict()["neuron"]) == ["3"]

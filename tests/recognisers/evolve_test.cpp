@@ -34,6 +34,12 @@ TEST_P(Evolving, GivesTheSameRunsWithAnyThreads) {
   EXPECT_TRUE(evolution.runs == wanted.runs);
 }
 
+TEST(Evolution, KeepsTheCutsThatDidNoHarmWhenOneDid) {
+  const EvolvedRun run = evolve({.patterns = {"A(B|C)*D"}, .seed = 2}).runs[0][0];
+  ASSERT_EQ(run.outcome, Outcome::kPerfect);
+  EXPECT_LT(run.best.connections.size(), 20);
+}
+
 TEST(Evolution, FindsAPrunedRecogniserThatTheSimulatorConfirms) {
   const EvolvedRun run = evolve({.patterns = {"AB"}}).runs[0][0];
   ASSERT_EQ(run.outcome, Outcome::kPerfect);

@@ -138,6 +138,15 @@ TEST_P(Neurons, IzhikevichTakesTwoHalfSteps) {
   expectCourse(start(driven({"cell", 1, "izhikevich"}, 25, -5, "u")), recovery, spikes);
 }
 
+TEST_P(Neurons, NoInhibitionMakesAnIzhikevichNeuronFire) {
+  std::vector<double> weights;
+  for (int weight = -10; weight >= -400; weight -= 10) weights.push_back(weight);
+  Simulation simulation = start({.populations = {{"cells", static_cast<std::uint32_t>(weights.size()), "izhikevich"}},
+                                 .stimuli = {{.to = "cells", .source = SpikeTimes{{20}}, .weight = weights}}});
+  simulation.run(100);
+  EXPECT_EQ(simulation.statistics().spikes, 0);
+}
+
 TEST_P(Neurons, NoiseGrowsWithTheRootOfTime) {
   constexpr std::uint32_t kCells = 2000;
   Simulation simulation =

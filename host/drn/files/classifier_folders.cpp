@@ -92,6 +92,7 @@ Report trainToFolder(const DataFile& file, const Settings& settings, const Folde
   const auto [classifier, chosen, candidates] = train(data, settings, results.forTraining());
   writeClassifier(classifier, modelPath);
   results.describe(data);
+  results.describeOutliers(data);
   results.say(
       "model",
       fmt::format("{} of {} delays, by {}", classifier.plain ? "one network" : counted(chosen.members, "network"),
@@ -114,6 +115,7 @@ Report validateToFolder(const DataFile& file, const Settings& settings, u32 fold
   const std::vector<u32> foldOf = stratifiedFolds(data.labels, folds);
   writePredictions(path, data.classes, validation.prediction, foldOf);
   results.describe(data);
+  results.describeOutliers(data);
   results.describeAccuracy(data, validation.prediction);
 
   std::vector<double> rows(folds);

@@ -116,22 +116,69 @@ void refuseOtherSpellings(const Table& table, u64 column, std::span<const std::s
   }
 }
 
+// pandas writes whole numbers as 1.0 in a column with a gap.
+std::string otherFormOfNumber(std::string_view name) {
+  if (!parseNumber(name)) return "";
+  return name.ends_with(".0") ? std::string(name.substr(0, name.size() - 2)) : std::string(name) + ".0";
+}
+
+// It may stand for North America, but then it is no rarer than the others.
+void refuseRareNa(const Table& table, u64 column, std::span<const std::string> classes,
+                  std::span<const Sighting> seen) {
+  const auto na = static_cast<u64>(std::ranges::find(classes, "NA") - classes.begin());
+  if (na == classes.size() || seen[na].firstLine == 0) return;
+  if (std::ranges::count_if(seen, [&](Sighting other) { return other.rows <= 3 * seen[na].rows; }) > 1) return;
+  throw InputError(table.file(), seen[na].firstLine,
+                   fmt::format("does \"NA\" in column {} stand for a missing class? Remove its rows, or rename it",
+                               inQuotes(table.headings()[column])));
+}
+
+// pandas writes True and False for the columns that it makes of categories.
+std::optional<double> truthOf(std::string_view cell) {
+  if (cell.size() < 4 || cell[0] <= '9') return std::nullopt;
+  const std::string word = lowered(std::string(cell));
+  return word == "true" || word == "false" ? std::optional(word == "true" ? 1.0 : 0.0) : std::nullopt;
+}
+
+double featureAt(Table& table, u64 column) {
+  const std::optional<double> truth = truthOf(table.cell(column));
+  return truth ? *truth : table.number(column);
+}
+
+// A table that is sorted by class would be learnt from it.
+void refuseRowNumbers(const Table& table, u64 header, const Data& data) {
+  constexpr u64 kEnoughRows = 30;
+  const u64 width = data.features.size();
+  for (u64 feature = 0; data.rows() >= kEnoughRows && feature < width; ++feature) {
+    const std::string key = columnKey(data.features[feature]);
+    if (!key.ends_with("id") && key != "index" && key != "unnamed0" && key != "row" && key != "no") continue;
+    u64 row = 1;
+    while (row < data.rows() && data.values[row * width + feature] == data.values[feature] + static_cast<double>(row))
+      ++row;
+    if (row < data.rows()) continue;
+    throw InputError(
+        table.file(), header,
+        fmt::format("column {} only numbers the rows; name it in --ignore", inQuotes(data.features[feature])));
+  }
+}
+
 void readRows(Table& table, std::span<const u64> features, std::optional<u64> label, Data& data) {
   std::map<std::string, u32, std::less<>> known;
   for (const std::string& name : data.classes) known.emplace(name, known.size());
   std::vector<Sighting> seen(known.size());
   while (table.next()) {
     for (const u64 column : features) {
-      if (std::fabs(data.values.emplace_back(table.number(column))) <= kLargestValue) continue;
+      if (std::fabs(data.values.emplace_back(featureAt(table, column))) <= kLargestValue) continue;
       table.fail(fmt::format("{} in column {} is beyond ±{}", table.cell(column), inQuotes(table.headings()[column]),
                              kLargestValue));
     }
     if (!label) continue;
     const std::string_view name = table.text(*label);
     auto found = known.find(name);
+    if (found == known.end()) found = known.find(otherFormOfNumber(name));
     if (found == known.end()) {
       const std::string column = inQuotes(table.headings()[*label]);
-      if (name == "?" || name == "nan" || name == "NaN" || name == "#N/A") {
+      if (name == "?" || name == "nan" || name == "NaN" || name == "#N/A" || name == "<NA>") {
         table.fail(fmt::format("{} in column {} stands for a missing class", inQuotes(name), column));
       }
       if (known.size() == kMostClasses) {
@@ -144,14 +191,16 @@ void readRows(Table& table, std::span<const u64> features, std::optional<u64> la
     data.labels.push_back(found->second);
   }
   if (data.values.empty()) table.fail("there are no rows under the header");
-  if (label) refuseOtherSpellings(table, *label, data.classes, seen);
+  if (!label) return;
+  refuseOtherSpellings(table, *label, data.classes, seen);
+  refuseRareNa(table, *label, data.classes, seen);
 }
 
 // A column of names or notes is the likeliest fault, and has a remedy of its own.
 void refuseTextColumns(Table& table, std::span<const u64> features) {
   if (!table.next()) return;
   for (const u64 column : features) {
-    if (table.cell(column).empty() || table.holdsNumber(column)) continue;
+    if (table.cell(column).empty() || table.holdsNumber(column) || truthOf(table.cell(column))) continue;
     table.fail(fmt::format("{} in column {} is not a finite number; if that column is no feature, name it in --ignore",
                            inQuotes(table.cell(column)), inQuotes(table.headings()[column])));
   }
@@ -207,6 +256,7 @@ Data readData(const DataFile& file) {
                      fmt::format("column {} has the single class {} in this row and all others, but training needs two",
                                  inQuotes(table.headings()[others[0]]), inQuotes(data.classes[0])));
   }
+  refuseRowNumbers(table, header, data);
   sortClasses(data);
   return data;
 }

@@ -28,6 +28,7 @@ class Results {
   nlohmann::ordered_json& operator[](const char* key) { return details_[key]; }
 
   void describe(const Data& data);
+  void describeOutliers(const Data& data);
   void describeAccuracy(const Data& data, const Prediction& prediction);
 
   Report finish(std::uint64_t seed);

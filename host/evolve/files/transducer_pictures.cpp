@@ -164,7 +164,7 @@ Picture drawRaster(const Recogniser& recogniser, const Transducer& transducer, s
   // a match again.
   const Word& match = problem.shortestMatch();
   Word word = leadIn(problem.ideal(), kernels::evolve::kUnscoredLetters + 1, seed);
-  const std::size_t first = word.size();
+  const std::size_t leading = word.size();
   const auto add = [&](std::ptrdiff_t from, std::ptrdiff_t to) {
     word.insert(word.end(), match.begin() + from, match.begin() + to);
   };
@@ -172,6 +172,10 @@ Picture drawRaster(const Recogniser& recogniser, const Transducer& transducer, s
   add(0, length);
   add(1, length);
   if (length > 1 && length <= 8) add(0, length - 1), add(length - 2, length), add(0, length);
+  // A long word's picture would grow with the square of its length.
+  constexpr std::size_t kMostWindows = 64;
+  if (word.size() - leading > kMostWindows) word.resize(leading + match.size());
+  const std::size_t first = word.size() - std::min(word.size() - leading, kMostWindows);
   const Hearing hearing =
       recognise(recogniser, toText(word, problem.alphabet()), seed, {.device = Device::kCpu, .threads = 1});
 
@@ -184,6 +188,7 @@ Picture drawRaster(const Recogniser& recogniser, const Transducer& transducer, s
   Picture picture(kLeft + width + 20, kTop + height + 52);
 
   u32 state = 0;
+  for (std::size_t i = leading; i < first; ++i) state = transducer.states[state].next[word[i]];
   for (std::size_t i = first; i < word.size(); ++i) {
     const Hearing::Window& window = hearing.windows[i];
     state = transducer.states[state].next[word[i]];

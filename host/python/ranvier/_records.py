@@ -28,6 +28,14 @@ class Coded(NamedTuple):
         return result
 
 
+class Indices(np.ndarray[Any, np.dtype[np.uint32]]):
+    """Numbers that are known to be indices, even where a population's names are numbers too."""
+
+    def labels_in(self, population: Population) -> list[Any]:
+        indices: list[Any] = np.ravel(self).tolist()
+        return [population.names[index] for index in indices] if population.names else indices
+
+
 class Records(Versioned, ABC):
     _layout: Sequence[Population]
 

@@ -24,6 +24,7 @@ from ranvier._arguments import (
 )
 from ranvier._pickling import Versioned
 from ranvier._progress import Progress, ProgressChoice
+from ranvier._records import Indices
 from ranvier._tables import Scope
 from ranvier._wiring import dynamic_columns
 from ranvier.connections import Connections
@@ -136,7 +137,7 @@ class Simulation:
 
     def fire(self, population: OnePopulation, neurons: Neurons | None = None) -> None:
         """Forces neurons to fire in the next step: one or several, by index or name, or else all."""
-        self._core.fire(name_of(population), plain("neurons", neurons))
+        self._core.fire(name_of(population), self._chosen(population, neurons))
 
     def set_current(self, population: OnePopulation, current: ArrayLike, *, neurons: Neurons | None = None) -> None:
         """Injects `current` pA into `neurons`, or into all, from the next step until it is set again.
@@ -146,11 +147,16 @@ class Simulation:
         """
         simple = type(current) in (float, int) or np.ndim(current) == 0
         given = number("current", current) if simple else numbers("current", current)
-        chosen = plain("neurons", neurons)
+        chosen = self._chosen(population, neurons)
         if hasattr(current, "iloc"):
             labels = chosen if isinstance(chosen, list) else find_population(self._layout, population).labels
             refuse_other_order({"current": current}, labels)
         self._core.set_current(name_of(population), given, chosen)
+
+    def _chosen(self, population: OnePopulation, neurons: Neurons | None) -> Any:
+        if type(neurons) is Indices:
+            return neurons.labels_in(find_population(self._layout, population))
+        return plain("neurons", neurons)
 
     def take_spikes(self) -> Spikes:
         """The spikes since the last call. Those that are not taken stay in memory."""

@@ -11,7 +11,7 @@ from ranvier import _core
 from ranvier._arguments import number
 from ranvier._optional import require
 from ranvier._plots import add_legend, axes_for
-from ranvier._records import Coded, Records
+from ranvier._records import Coded, Indices, Records
 from ranvier.errors import InputError
 from ranvier.parts import OnePopulation, Population, find_population
 
@@ -62,7 +62,8 @@ class Spikes(Records):
     @property
     def neurons(self) -> NDArray[np.uint32]:
         """The index of each spike's neuron in its population."""
-        return self._rows.neurons
+        indices: NDArray[np.uint32] = self._rows.neurons
+        return indices.view(Indices) if any(population.names for population in self._layout) else indices
 
     @property
     def start(self) -> float:
