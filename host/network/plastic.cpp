@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cpu/host_array.hpp"
 #include "network/lowering.hpp"
 
 namespace ranvier {
@@ -104,12 +105,24 @@ std::vector<Connection> drawSorted(Blueprint& blueprint, const ProjectionPlan& p
   std::vector<u64> starts(u64{own.from.size()} + 1);
   forEach(false, [&](const Connection& connection, bool /*raised*/) { ++starts[connection.pre - own.from.begin + 1]; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<Connection> all(starts.back());
+  std::vector<Connection> all;
+  all.reserve(starts.back());
+  cpu::adviseHugePages(all.data(), starts.back() * sizeof(Connection));
+  all.resize(starts.back());
   std::vector<u64> next = starts;
+  // Each is stored a while after its place is asked for, since the places lie far apart.
+  std::array<std::pair<u64, Connection>, 32> waiting;
+  u64 drawn = 0;
   forEach(true, [&](const Connection& connection, bool raised) {
-    all[next[connection.pre - own.from.begin]++] = connection;
+    auto& [place, earlier] = waiting[drawn % waiting.size()];
+    if (drawn++ >= waiting.size()) all[place] = earlier;
+    place = next[connection.pre - own.from.begin]++;
+    earlier = connection;
+    __builtin_prefetch(&all[place], 1);
     blueprint.raisedPlasticDelays += raised ? 1 : 0;
   });
+  for (const auto& [place, connection] : std::span(waiting).first(std::min(drawn, waiting.size())))
+    all[place] = connection;
   const auto order = [](const Connection& c) { return std::pair(u64{c.delay} << 32 | c.post, c.weight); };
   for (u32 source = 0; source < own.from.size(); ++source) {
     const std::span row(all.data() + starts[source], all.data() + starts[source + 1]);

@@ -1,5 +1,7 @@
 #include "run/recorder.hpp"
 
+#include <fmt/compile.h>
+
 #include <algorithm>
 
 namespace ranvier {
@@ -67,11 +69,13 @@ void Recorder::writeWeights(const Simulation& simulation) {
     if (!network_->projections[i].stdp) continue;
     OutputFile& file = open("weights.csv", "time,from,pre,to,post,delay,weight");
     simulation.weights(i, [&](std::span<const PlasticSynapse> synapses) {
+      std::array<char, 32> text{};
       for (const PlasticSynapse& synapse : synapses) {
         file.write(trial_, time, ',');
         cells_[synapse.from].write(file, synapse.pre, ',');
         cells_[synapse.to].write(file, synapse.post, ',');
-        file.write(times_(synapse.delay), ',', fmt::to_string(synapse.weight), '\n');
+        file.write(times_(synapse.delay), ',',
+                   std::string_view(text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}"), synapse.weight)), '\n');
       }
     });
   }

@@ -110,6 +110,7 @@ FrozenNetwork::FrozenNetwork(const BuiltNetwork& built) : plan(built.blueprint->
 }
 
 void Engine::replace(const TrialState& next, bool learning) {
+  weightsRead = Vector<float>();
   trial = Peers(built->ranks).makeTogether([&] {
     return withinMemory(built->budget->limit(), [&] {
       if (learning || !built->blueprint->plan.learns()) return built->circuit->start(next);

@@ -46,6 +46,7 @@ struct Engine {
   std::unique_ptr<kernels::Trial> trial{};
   bool learns = true;
   bool builtConnections = false;
+  mutable kernels::Vector<float> weightsRead{};  // of all projections, from the first reading until the trial changes
 
   // Goes on from another state. If it throws MemoryError, nothing has changed.
   void replace(const kernels::TrialState& next, bool learning);

@@ -120,7 +120,8 @@ void Simulation::weights(std::size_t projection,
   if (planned == self.blueprint.plasticProjections.end()) return;
   const Peers sharers = self.built.sharers();
   const Range from = planned->second.from;
-  const Vector<float> weights = self.engine.trial->plastic().weights;
+  if (self.engine.weightsRead.empty()) self.engine.weightsRead = self.engine.trial->plastic().weights;
+  const Vector<float>& weights = self.engine.weightsRead;
   const u64 pieces = sharers.sum(weights.size()) / kPieceSize + 1;
   const auto width = static_cast<u32>(divideRoundingUp<u64>(from.size(), pieces));
   std::vector<PlasticSynapse> piece;

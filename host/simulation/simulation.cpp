@@ -56,6 +56,7 @@ void Simulation::Implementation::advance(Step steps, const std::function<bool()>
 
 // Returns how many of the steps it ran.
 Step Simulation::Implementation::runBatch(Step wanted) {
+  engine.weightsRead = Vector<float>();
   const Stopwatch stepping;
   const Step first = trial.step();
   const Step steps = inputs.prepare(first, wanted);

@@ -45,7 +45,7 @@ class BulkStream : public StreamDraws<BulkStream<kInstructions>> {
   }
 
   [[gnu::noinline]] void refill() {
-    drawWords(kInstructions, key_, unit_, position_, Counting::kPositions, words_.data());
+    drawWords(kInstructions, key_, unit_, position_, Counting::kPositions, 1, words_.data());
     position_ += kLanesAtOnce;
     used_ = 0;
     hasNormals_ = hasLogs_ = false;

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -41,13 +40,15 @@ class ConstantColumns {
     }
   }
 
-  // A function from an index in the block that begins at `first` to that neuron's constants.
+  // A function that gives a neuron's constants from the first of its block and its index in that.
   template <class Constants>
-  auto blockFrom(u64 first) const {
+  auto reader() const {
     return [&]<std::size_t... kWord>(std::index_sequence<kWord...>) {
-      return [words = std::array{&words_[columns_[kWord].start + first * columns_[kWord].stride]...}](u64 i) {
+      return [words = words_.data(), columns = std::array{columns_[kWord]...}](u64 first, u64 index) {
         Constants constants;
-        (std::memcpy(reinterpret_cast<std::byte*>(&constants) + 8 * kWord, words[kWord] + i, 8), ...);
+        (std::memcpy(reinterpret_cast<std::byte*>(&constants) + 8 * kWord,
+                     words + (columns[kWord].start + first * columns[kWord].stride) + index, 8),
+         ...);
         return constants;
       };
     }(std::make_index_sequence<sizeof(Constants) / 8>());

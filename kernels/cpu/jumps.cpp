@@ -26,11 +26,9 @@ void Jumps::draw(InstructionSet instructions, const Stretch& stretch, Step step,
   for (u32 first = all.begin / 4 * 4; first < all.end; first += kMostNormalsAtOnce) {
     const Range part = all.overlap({first, first + kMostNormalsAtOnce});
     if (noisy) {
-      const u32 count = divideRoundingUp(part.end - first, kWordsAtOnce) * kWordsAtOnce;
-      for (u32 i = 0; i < count; i += kWordsAtOnce) {
-        drawWords(instructions, key_, (first + i) / 4, step, Counting::kUnits, &words[i]);
-      }
-      toNormals(instructions, words.data(), count, normals.data());
+      const u32 groups = divideRoundingUp(part.end - first, kWordsAtOnce);
+      drawWords(instructions, key_, first / 4, step, Counting::kUnits, groups, words.data());
+      toNormals(instructions, words.data(), groups * kWordsAtOnce, normals.data());
     }
     const u32 index = part.begin - all.begin;
     const double* const normal = &normals[part.begin - first];

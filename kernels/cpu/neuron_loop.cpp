@@ -7,16 +7,15 @@ namespace ranvier::kernels::cpu {
 namespace {
 
 // The loop that the compiler vectorises. Its arguments are copies, which no store can change.
-template <class Model, class Sum, class BlockFrom, class InputOf>
+template <class Model, class Sum, class ConstantsOf, class InputOf>
 void stepEach(u64 count, NeuronView state, std::array<Sum*, Model::kChannels> sums, u8* firing, bool firstStep,
-              BlockFrom constantsFrom, InputOf inputOf) {
+              ConstantsOf constantsOf, InputOf inputOf) {
   // Flags as wide as the state need no packing, and most blocks have none set.
   constexpr u64 kBlock = ConstantColumns::kBlock;
   for (u64 first = 0; first < count; first += kBlock) {
     const u64 size = std::min(kBlock, count - first);
     alignas(64) std::array<u64, kBlock> crossed;
     u64 any = 0;
-    const auto constantsOf = constantsFrom(first);
 #ifndef __clang__
 #pragma GCC ivdep
 #endif
@@ -28,7 +27,7 @@ void stepEach(u64 count, NeuronView state, std::array<Sum*, Model::kChannels> su
         sums[channel][i] = 0;
       }
       NeuronState neuron = state.load<Model>(i);
-      crossed[k] = stepNeuron<Model>(constantsOf(k), neuron, input, firstStep) ? ~u64{0} : 0;
+      crossed[k] = stepNeuron<Model>(constantsOf(first, k), neuron, input, firstStep) ? ~u64{0} : 0;
       state.store<Model>(i, neuron);
       any |= crossed[k];
     }
@@ -44,27 +43,25 @@ void markCrossings(InstructionSet instructions, const PlanView& plan, const Stre
   for (u32 channel = 0; channel < Model::kChannels; ++channel) {
     sums[channel] = stretch.inputs.sums<Sum>(step, channel) + stretch.firstInput;
   }
-  const auto stepAll = [&](bool firstStep, auto constantsFrom, auto inputOf) {
+  const auto stepAll = [&](bool firstStep, auto constantsOf, auto inputOf) {
     stepEach<Model>(stretch.count, stretch.state, sums, stretch.inputs.firing() + stretch.firstInput, firstStep,
-                    constantsFrom, inputOf);
+                    constantsOf, inputOf);
   };
 
   const double* const current = stretch.state.current;
   const double* const jump = stretch.jumps;
   const auto ownInput = [=](u64 i) { return NeuronInput{.current = current[i], .jump = jump[i]}; };
   if (step == 0) {
-    const auto lookedUp = [&](u64 first) {
-      return [&, first](u64 k) -> const Constants& { return stretch.constantsAt<Model>(plan, first + k); };
+    const auto lookedUp = [&](u64 first, u64 k) -> const Constants& {
+      return stretch.constantsAt<Model>(plan, first + k);
     };
     stepAll(true, lookedUp, [=](u64 i) { return jump == nullptr ? NeuronInput() : ownInput(i); });
     return;
   }
   runWith(instructions, [&] {
-    const auto shared = [copy = stretch.constantsAt<Model>(plan, 0)](u64) {
-      return [copy](u64) -> const Constants& { return copy; };
-    };
+    const auto shared = [copy = stretch.constantsAt<Model>(plan, 0)](u64, u64) -> const Constants& { return copy; };
     if (stretch.varies) {
-      stepAll(false, [&](u64 first) { return stretch.columns->blockFrom<Constants>(first); }, ownInput);
+      stepAll(false, stretch.columns->reader<Constants>(), ownInput);
     } else if (jump != nullptr) {
       stepAll(false, shared, ownInput);
     } else {

@@ -2,8 +2,7 @@
 // it arrives, so a step costs nothing for the projections and delays that have no spike on its way.
 #pragma once
 
-#include "cpu/inputs.hpp"
-#include "cpu/instruction_set.hpp"
+#include "cpu/plastic_delivery.hpp"
 #include "cpu/spike_exchange.hpp"
 
 namespace ranvier::kernels::cpu {
@@ -30,23 +29,9 @@ class Plastic {
     HostArray<Range> cuts;  // this shard's synapses within each row, unless it has all
   };
 
-  struct Synapses {
-    u64 first;
-    u64 end;
-  };
-
-  struct Arriving {
-    const PlasticPlan* plan;
-    u64 row;
-    Synapses own;
-  };
-
-  Synapses ownSynapses(const Part& part, u64 row) const;
+  SynapseSpan ownSynapses(const Part& part, u64 row) const;
   void book(const SpikeExchange& spikes, Step fired, Step earliest);
   void endEpochs(Step step);
-
-  template <class Sum>
-  u64 deliverRows(std::span<const Arriving> arriving, Step step, const Inputs& inputs);
 
   const u32* populationIndex_;
   PlasticTables tables_;
@@ -57,8 +42,8 @@ class Plastic {
   std::vector<std::vector<u32>> learningInto_;  // the same
   HostArray<RowState> rows_;                    // every shard sees the same spikes, and keeps its own copy
   PlasticView::Arrays arrays_;
-  Range delays_{~0U, 0};                       // that cover all parts'
-  std::vector<std::vector<Arriving>> booked_;  // for each step, modulo their number
+  Range delays_{~0U, 0};                          // that cover all parts'
+  std::vector<std::vector<ArrivingRow>> booked_;  // for each step, modulo their number
   Lease bookedBytes_;
   Step nextEpochEnd_ = 0;  // at the earliest
 };

@@ -13,20 +13,6 @@ constexpr u32 kMostBoundsToScan = 128;
 constexpr u32 kTilesAtOnce = 64;
 constexpr u32 kFewestTilesForVectors = 6;
 
-// Random blocks of neighbouring units: first every block's word a, then every word b, and so on.
-template <u32 Width>
-struct Words {
-  Words(InstructionSet instructions, const RandomKey& key, u32 firstUnit, Step step, u32 count) {
-    const u32 drawn = divideRoundingUp(count, kLanesAtOnce) * kLanesAtOnce;
-    drawBlocks(instructions, key, firstUnit, step, Counting::kUnits, drawn, all.data(), Width);
-    std::fill(all.begin() + count, all.begin() + Width, 0);
-  }
-
-  RandomBlock block(u32 i) const { return {all[i], all[i + Width], all[i + 2 * Width], all[i + 3 * Width]}; }
-
-  std::array<u32, std::size_t{4} * Width> all;
-};
-
 template <u32 Count>
 std::array<u32, Count> countEvents(const PoissonSource& source, const u32* words) {
   std::array<u32, Count> events;
@@ -110,18 +96,25 @@ void PoissonDrive::applyRare(InstructionSet instructions, PoissonSource source, 
   }
   for (u32 firstTile = places_.begin / kPoissonTile; firstTile < endTile; firstTile += kTilesAtOnce) {
     const u32 tiles = std::min(kTilesAtOnce, endTile - firstTile);
-    const Words<kTilesAtOnce> words(instructions, source.key, firstTile, step, tiles);
-    const auto totals = countEvents<kTilesAtOnce>(source, words.all.data());
+    const u32 groups = divideRoundingUp(tiles, kLanesAtOnce);
+    alignas(64) std::array<u32, std::size_t{4} * kTilesAtOnce> words;
+    drawBlocks(instructions, source.key, firstTile, step, Counting::kUnits, groups, words.data());
+    alignas(64) std::array<u32, kTilesAtOnce> firstWords{};
+    for (u64 group = 0; group < groups; ++group) {
+      std::copy_n(&words[group * kWordsAtOnce], kLanesAtOnce, &firstWords[group * kLanesAtOnce]);
+    }
+    const auto totals = countEvents<kTilesAtOnce>(source, firstWords.data());
 
     // Nearly every tile's events fit in one word. All its bytes are listed, and the next tile overwrites the spare.
     std::array<u32, std::size_t{4} * kTilesAtOnce> places;
     u32* end = places.data();
     for (u32 i = 0; i < tiles; ++i) {
+      const auto word = [&](u32 index) { return words[placeOfWord(i, index)]; };
       if (totals[i] > 4) {
-        source.dealRareEvents(firstTile + i, step, words.block(i), totals[i], giveOne);
+        source.dealRareEvents(firstTile + i, step, {word(0), word(1), word(2), word(3)}, totals[i], giveOne);
         continue;
       }
-      for (u32 byte = 0; byte < 4; ++byte) end[byte] = PoissonSource::rarePlace(firstTile + i, words.block(i).b, byte);
+      for (u32 byte = 0; byte < 4; ++byte) end[byte] = PoissonSource::rarePlace(firstTile + i, word(1), byte);
       end += totals[i];
     }
     std::for_each(places.data(), end, giveOne);
@@ -131,11 +124,19 @@ void PoissonDrive::applyRare(InstructionSet instructions, PoissonSource source, 
 template <class Sum>
 void PoissonDrive::applyFrequent(InstructionSet instructions, PoissonSource source, Step step,
                                  const Inputs& inputs) const {
-  constexpr u32 kColumns = kPoissonTile / 4;
-  for (u32 tile = places_.begin / kPoissonTile; tile * kPoissonTile < places_.end; ++tile) {
-    const Words<kColumns> words(instructions, source.key, tile * kColumns, step, kColumns);
-    const TileCounts events = stimulus_.rateVaries ? countOwnEvents(tile, words.all.data())
-                                                   : countEvents<kPoissonTile>(source, words.all.data());
+  static_assert(kPoissonTile == kWordsAtOnce);
+  constexpr u32 kTilesAhead = 8;  // whose rounds of Philox overlap
+  const Range tiles{places_.begin / kPoissonTile, divideRoundingUp(places_.end, kPoissonTile)};
+  alignas(64) std::array<u32, std::size_t{kTilesAhead} * kPoissonTile> drawn;
+  for (u32 tile = tiles.begin; tile < tiles.end; ++tile) {
+    const u64 turn = (tile - tiles.begin) % kTilesAhead;
+    if (turn == 0) {
+      drawBlocks(instructions, source.key, tile * kLanesAtOnce, step, Counting::kUnits,
+                 std::min(kTilesAhead, tiles.end - tile), drawn.data());
+    }
+    const u32* const words = &drawn[turn * kPoissonTile];
+    const TileCounts events =
+        stimulus_.rateVaries ? countOwnEvents(tile, words) : countEvents<kPoissonTile>(source, words);
 
     const Range places = places_.overlap({tile * kPoissonTile, (tile + 1) * kPoissonTile});
     const u32* const counts = events.data() + places.begin % kPoissonTile;

@@ -19,6 +19,10 @@ namespace {
 using FourLanes [[gnu::vector_size(32)]] = u64;
 using EightLanes [[gnu::vector_size(64)]] = u64;
 
+// Outside a function with the right target, GCC would fill a vector lane by lane.
+[[gnu::target("avx2")]] void fill(FourLanes& lanes, u64 word) { lanes = FourLanes{} + word; }
+[[gnu::target("avx512f")]] void fill(EightLanes& lanes, u64 word) { lanes = EightLanes{} + word; }
+
 [[gnu::target("avx2")]] void multiplyWords(FourLanes& lanes, u32 factor) {
   lanes = reinterpret_cast<FourLanes>(_mm256_mul_epu32(reinterpret_cast<__m256i>(lanes), _mm256_set1_epi64x(factor)));
 }
@@ -32,24 +36,29 @@ using EightLanes [[gnu::vector_size(64)]] = u64;
 // Philox4x32-10 again, because compilers do not find the instruction for its multiplications. The equivalence tests
 // hold it to Random123.
 template <class Lanes>
-void drawInLanes(philox4x32_ctr_t counter, u64 seed, Counting counting, u32 count, u32* words, u64 stride) {
+void drawInLanes(philox4x32_ctr_t counter, u64 seed, Counting counting, u32 count, u32* words) {
   constexpr u32 kLanes = sizeof(Lanes) / sizeof(u64);
   struct Blocks {
     Lanes a, b, c, d;
   };
-  Lanes evens{};
-  for (u64 lane = 0; lane < kLanes; ++lane) evens[lane] = 2 * lane;
-  for (u32 first = 0; first < count; first += 2 * kLanes) {
-    std::array<Blocks, 2> halves;
-    for (u32 odd = 0; odd < 2; ++odd) {
-      const Lanes offsets = evens + (first + odd);
-      const Lanes none{};
-      halves[odd] = {(counting == Counting::kUnits ? offsets : none) + counter.v[0],
-                     (counting == Counting::kUnits ? none : offsets) + counter.v[1], none + counter.v[2],
-                     none + counter.v[3]};
-    }
-    Lanes keyLow = Lanes{} + seed;
-    Lanes keyHigh = Lanes{} + (seed >> 32);
+  constexpr std::array<u64, 8> kEvens{0, 2, 4, 6, 8, 10, 12, 14};
+  Lanes evens;
+  std::memcpy(&evens, kEvens.data(), sizeof evens);
+  Blocks start;
+  Lanes inUnits, firstKeyLow, firstKeyHigh;
+  fill(start.a, counter.v[0]);
+  fill(start.b, counter.v[1]);
+  fill(start.c, counter.v[2]);
+  fill(start.d, counter.v[3]);
+  fill(inUnits, counting == Counting::kUnits ? ~u64{0} : 0);
+  fill(firstKeyLow, seed);
+  fill(firstKeyHigh, seed >> 32);
+  for (u32 first = 0; first < count; first += 2 * kLanes, evens += 2 * kLanes) {
+    const Lanes odds = evens + 1;
+    std::array halves{Blocks{start.a + (evens & inUnits), start.b + (evens & ~inUnits), start.c, start.d},
+                      Blocks{start.a + (odds & inUnits), start.b + (odds & ~inUnits), start.c, start.d}};
+    Lanes keyLow = firstKeyLow;
+    Lanes keyHigh = firstKeyHigh;
 #pragma GCC unroll 10
     for (int round = 0; round < 10; ++round) {
       for (Blocks& x : halves) {
@@ -62,7 +71,7 @@ void drawInLanes(philox4x32_ctr_t counter, u64 seed, Counting counting, u32 coun
     }
     const auto store = [&](u64 word, const Lanes& even, const Lanes& odd) {
       const Lanes both = (even & 0xFFFFFFFF) | odd << 32;
-      std::memcpy(words + word * stride + first, &both, sizeof both);
+      std::memcpy(words + placeOfWord(first, word), &both, sizeof both);
     };
     store(0, halves[0].a, halves[1].a);
     store(1, halves[0].b, halves[1].b);
@@ -76,29 +85,33 @@ void drawInLanes(philox4x32_ctr_t counter, u64 seed, Counting counting, u32 coun
 }  // namespace
 
 void drawBlocks([[maybe_unused]] InstructionSet instructions, const RandomKey& key, u32 unit, u64 position,
-                Counting counting, u32 count, u32* words, u32 stride) {
+                Counting counting, u32 groups, u32* words) {
+  const u32 count = groups * kLanesAtOnce;
 #ifdef __x86_64__
   const philox4x32_ctr_t counter = key.counter(unit, position, 0);
   if (instructions == InstructionSet::kAvx512) {
-    return runAvx512([&] { drawInLanes<EightLanes>(counter, key.seed, counting, count, words, stride); });
+    return runAvx512([&] { drawInLanes<EightLanes>(counter, key.seed, counting, count, words); });
   }
   if (instructions == InstructionSet::kAvx2) {
-    return runAvx2([&] { drawInLanes<FourLanes>(counter, key.seed, counting, count, words, stride); });
+    return runAvx2([&] { drawInLanes<FourLanes>(counter, key.seed, counting, count, words); });
   }
 #endif
   for (u32 i = 0; i < count; ++i) {
     const RandomBlock block =
         counting == Counting::kUnits ? key.block(unit + i, position) : key.block(unit, position + i);
-    for (u32 word = 0; word < 4; ++word) words[word * stride + i] = block.word(word);
+    for (u32 word = 0; word < 4; ++word) words[placeOfWord(i, word)] = block.word(word);
   }
 }
 
-void drawWords(InstructionSet instructions, const RandomKey& key, u32 unit, u64 position, Counting counting,
+void drawWords(InstructionSet instructions, const RandomKey& key, u32 unit, u64 position, Counting counting, u32 groups,
                u32* words) {
-  alignas(64) std::array<u32, kWordsAtOnce> byWord;
-  drawBlocks(instructions, key, unit, position, counting, kLanesAtOnce, byWord.data(), kLanesAtOnce);
-  for (u32 block = 0; block < kLanesAtOnce; ++block) {
-    for (u32 word = 0; word < 4; ++word) words[4 * block + word] = byWord[word * kLanesAtOnce + block];
+  alignas(64) std::array<u32, kMostNormalsAtOnce> byWord;
+  drawBlocks(instructions, key, unit, position, counting, groups, byWord.data());
+  for (u64 first = 0; first < u64{groups} * kWordsAtOnce; first += kWordsAtOnce) {
+    for (u64 block = 0; block < kLanesAtOnce; ++block) {
+      for (u64 word = 0; word < 4; ++word)
+        words[first + 4 * block + word] = byWord[first + word * kLanesAtOnce + block];
+    }
   }
 }
 

@@ -12,14 +12,19 @@ inline constexpr u32 kMostNormalsAtOnce = 8 * kWordsAtOnce;
 
 enum class Counting : u8 { kUnits, kPositions };
 
-// Draws `count` blocks, a multiple of kLanesAtOnce, whose units or positions count up from those given, which must not
-// carry past 32 bits. Word w of block i goes to words[w * stride + i].
-void drawBlocks(InstructionSet instructions, const RandomKey& key, u32 unit, u64 position, Counting counting, u32 count,
-                u32* words, u32 stride);
+// Draws `groups` of kLanesAtOnce blocks, whose units or positions count up from those given, which must not carry past
+// 32 bits. A group has first every block's word a, then every word b, and so on.
+void drawBlocks(InstructionSet instructions, const RandomKey& key, u32 unit, u64 position, Counting counting,
+                u32 groups, u32* words);
 
-// The words of kLanesAtOnce such blocks, one block after the other.
-void drawWords(InstructionSet instructions, const RandomKey& key, u32 unit, u64 position, Counting counting,
+// The same, but one block after the other, and at most kMostNormalsAtOnce words.
+void drawWords(InstructionSet instructions, const RandomKey& key, u32 unit, u64 position, Counting counting, u32 groups,
                u32* words);
+
+// Where drawBlocks puts a word of a block.
+inline u64 placeOfWord(u64 block, u64 word) {
+  return block / kLanesAtOnce * kWordsAtOnce + word * kLanesAtOnce + block % kLanesAtOnce;
+}
 
 // The normal draw that each word stands for. `count` is a multiple of kWordsAtOnce, and at most kMostNormalsAtOnce.
 void toNormals(InstructionSet instructions, const u32* words, u32 count, double* normals);

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -109,7 +110,7 @@ TEST_F(RecogniserCommands, RefuseADamagedFileByItsCause) {
       {"[16,32]", "[16]", "silence must be two numbers"},
       {"[16,32]", std::string(50'000, '[') + std::string(50'000, ']'), "silence must be two numbers"},
       {"[16,32]", std::string(500'000, '['), "nested more than 64 deep"},
-      {"[16,32]", fmt::format("[{}]", fmt::join(std::vector(500'000, "[]"), ",")),
+      {"[16,32]", fmt::format("[{}]", fmt::join(std::vector<std::string>(500'000, "[]"), ",")),
        "more than 400000 lists and objects"},
       {"\"slope\":2", "\"slope\":0", "slope must be from 0.001"},
       {R"("output": "out")", R"("output": "A")", R"(the output is "A", which is not one of the neurons)"},

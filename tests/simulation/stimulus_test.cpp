@@ -71,6 +71,16 @@ TEST_P(Stimuli, ListedValuesFollowTheOrderOfTheListedNeurons) {
   EXPECT_THAT(spikesOf(cellsWith({current}, 4), 1), ElementsAre(Spike{0, 0, 3}));
 }
 
+TEST_P(Stimuli, AFedCurrentOutlastsTheChangesOfAStimulusAroundIt) {
+  Simulation simulation =
+      start(cellsWith({{.to = "cells", .source = Current{Series{{2, 3, 4}, {0.5, 0, 1}}}, .stop = 5}}, 600));
+  for (const std::uint32_t neuron : {0, 256, 257, 599}) simulation.setCurrent("cells", neuron, 0.5);
+  simulation.step(8);
+  std::vector<std::uint64_t> counts(600, 1);
+  counts[0] = counts[256] = counts[257] = counts[599] = 2;
+  EXPECT_EQ(simulation.spikeCounts("cells"), counts);
+}
+
 TEST_P(Stimuli, ASimulationCanBeFedByNameBetweenSteps) {
   Network network = cellsWith({{.to = "cells", .source = Current{0.5}}}, 2);
   network.populations[0].names = {"left", "right"};

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "drn/checks.hpp"
 #include "io/table.hpp"
+#include "model/portable.hpp"
 #include "ranvier/drn_files.hpp"
 #include "ranvier/error.hpp"
 

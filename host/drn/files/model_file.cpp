@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "drn/checks.hpp"
 #include "io/json_file.hpp"
+#include "model/portable.hpp"
 #include "ranvier/drn_files.hpp"
 #include "ranvier/error.hpp"
 

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "import/sonata/circuit.hpp"
 #include "io/table.hpp"
+#include "model/portable.hpp"
 
 namespace ranvier::import::sonata {
 namespace {
