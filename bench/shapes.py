@@ -9,6 +9,7 @@ import numpy as np
 
 Table = dict[str, Any]
 DT = 0.1
+VARIABLES = {"threshold": 0, "lif": 2, "izhikevich": 2, "conductance": 3, "adex": 4, "gif": 4, "alpha": 5}
 
 
 @dataclass
@@ -19,11 +20,18 @@ class Shape:
     pathways: list[Table] = field(default_factory=list)
     stimuli: list[Table] = field(default_factory=list)
     record: Table = field(default_factory=dict)
-    variables: int = 2  # of each neuron
+
+    def bytes_of_neuron(self) -> int:
+        """Its variables, its refractory count and its sum of input."""
+        cells = next(iter(self.populations.values()))
+        return 8 + 8 * VARIABLES[cells.get("synapse") or cells["model"]]
+
+    def bytes_of_event(self) -> int:
+        """A plastic synapse has a target, and a weight that is read and written."""
+        return 12 if any("stdp" in projection for projection in self.projections) else 4
 
     def write(self, path: Path) -> Path:
-        parts = {key: value for key, value in vars(self).items() if key != "variables"}
-        path.write_text("".join(f"{key} = {toml(value)}\n" for key, value in (parts | {"dt": DT}).items()))
+        path.write_text("".join(f"{key} = {toml(value)}\n" for key, value in (vars(self) | {"dt": DT}).items()))
         return path
 
 
@@ -52,7 +60,6 @@ def network(
     synapses: Table | None = None,
     stimulus: Table | None = None,
     record: Table | None = None,
-    variables: int = 2,
 ) -> Shape:
     """The spikes are forced and the weights small, so that each argument changes one kind of work."""
     return Shape(
@@ -61,7 +68,6 @@ def network(
         [link(in_degree=degree, weight=uniform(0.01, 0.02), delay=uniform(1, 3)) | (synapses or {})],
         stimuli=[{"to": "cells", "rate": rate}, *([{"to": "cells"} | stimulus] if stimulus else [])],
         record=record or {},
-        variables=variables,
     )
 
 
@@ -92,7 +98,6 @@ def hebbian(horizon: float, size: int) -> Shape:
         {"cells": {"size": size, "model": "threshold", "threshold": 1e6}},
         pathways=[link(horizon=horizon, in_degree=100)],
         stimuli=[{"to": "cells", "rate": 10}],
-        variables=0,
     )
 
 
@@ -117,11 +122,11 @@ SHAPES: dict[str, Callable[[Path], Shape]] = {
     "a low rate for each neuron": lambda _: network(stimulus={"rate": uniform(0, 20), "weight": 1}),
     "kicks": lambda _: network(stimulus={"rate": 100, "kick": 0.1}),
     "a current from a table": lambda _: network(stimulus={"current": WAVE}),
-    "alpha synapses": lambda _: network(cells={"synapse": "alpha"}, variables=5),
-    "conductances": lambda _: network(cells={"synapse": "conductance"}, variables=3),
-    "adex": lambda _: network(cells={"model": "adex"}, variables=4),
+    "alpha synapses": lambda _: network(cells={"synapse": "alpha"}),
+    "conductances": lambda _: network(cells={"synapse": "conductance"}),
+    "adex": lambda _: network(cells={"model": "adex"}),
     "izhikevich": lambda _: network(cells={"model": "izhikevich", "i_offset": 1}),
-    "gif": lambda _: network(cells={"model": "gif"}, variables=4),
+    "gif": lambda _: network(cells={"model": "gif"}),
     "STDP": lambda _: network(synapses=STDP, record=NO_WEIGHTS),
     "STDP, and its weights written": lambda _: network(synapses=STDP),
     "STDP among 200 populations": lambda _: small_populations(200, 150, STDP),

@@ -147,6 +147,15 @@ void refuseTotalsAndOtherCase(const Matrix& matrix, const std::string& file) {
   }
 }
 
+// R numbers columns V1, V2, …, puts an X before a number, and turns punctuation into points.
+bool columnsAreRenamedRows(const Matrix& matrix) {
+  const auto alike = [](const std::string& row, const std::string& column) {
+    const std::string key = columnKey(column);
+    return key == columnKey(row) || (parseIndex(row) && (key == 'v' + row || key == 'x' + row));
+  };
+  return matrix.rowLabels != matrix.columnLabels && std::ranges::equal(matrix.rowLabels, matrix.columnLabels, alike);
+}
+
 bool namesTargets(const std::string& corner) {
   const std::string key = columnKey(corner.substr(0, corner.find_first_of("/\\")));
   if (key.find("pre") != std::string::npos) return false;
@@ -175,12 +184,10 @@ void readDenseMatrix(Table& table, Graph& graph) {
         parseIndex(matrix.rowLabels.back())) {
       fail("; pass --format matrix, or name an edge list's columns with --pre, --post and --weight");
     }
-    if (asks && matrix.height == matrix.width &&
-        std::set(matrix.rowLabels.begin(), matrix.rowLabels.end()) !=
-            std::set(matrix.columnLabels.begin(), matrix.columnLabels.end())) {
+    if (asks && columnsAreRenamedRows(matrix)) {
       fail(
-          ", whose rows and columns have different labels; make them equal, or pass --format matrix if they are "
-          "different cells");
+          ", whose columns seem to be its rows under other labels; make them equal, or pass --format matrix if they "
+          "are different cells");
     }
     graph.say("The labels of the rows and the columns name the cells; equal labels are one cell.");
   } else if (hasRowLabels || hasColumnLabels) {

@@ -63,6 +63,12 @@ TEST(Import, KeepsSignsAndDelays) {
   EXPECT_EQ(scratch.read("out/edges.csv"), "pre,post,weight,delay\na,b,-2,0.1\nb,a,1,2.5\n");
 }
 
+std::string numberedRows(int size) {
+  std::string text;
+  for (int row = 1; row <= size; ++row) text += fmt::format("{},{}\n", row, fmt::join(std::vector(size, 1), ","));
+  return text;
+}
+
 TEST(Import, AsksInsteadOfGuessing) {
   const Scratch scratch;
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
@@ -73,7 +79,8 @@ TEST(Import, AsksInsteadOfGuessing) {
            {"0,1,2\na,b,3\n", "e.csv:1: is this row a header or a connection?"},
            {"0,1,2\n1,0,3\n2,1,4\n5,1,1\n", "e.csv:1: is this row a header or a connection?"},
            {",0,1,2\n0,5,6,1\n1,6,7,1\n2,7,5,2\n3,5,7,1\n", "or name an edge list's columns"},
-           {",A.L,B.L\nA-L,0,1\nB-L,1,0\n", "rows and columns have different labels"},
+           {",A.L,B.L\nA-L,0,1\nB-L,1,0\n", "its rows under other labels"},
+           {",V1,V2,V3,V4,V5,V6,V7,V8,V9\n" + numberedRows(9), "its rows under other labels"},
            {"pre,post\na,b\nNA,b\n", "e.csv:3: \"NA\" stands for a missing cell"},
            {"pre_root_id,post_root_id\n7,8\n7,0\n", "e.csv:3: \"0\" stands for a missing cell"},
            {"pre,post,weight,delays\na,b,1,2\n", "does column \"delays\" hold delays in ms?"},

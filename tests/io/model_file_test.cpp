@@ -23,7 +23,8 @@ TEST(ModelFile, EveryFaultIsNamedWithItsLine) {
   scratch.write("far.csv", "pre,post,weight,delay\n0,3,1,1\n");
   scratch.write("twice.csv", "pre,post,weight,delay\n0,1,1,1\n0,2,1,1\n0,1,2,1\n");
   scratch.write("typo.csv", "pre,post,wieght,delay\n0,1,1,1\n");
-  scratch.write("other.csv", "from,pre,to,post,delay,weight\nP,0,P,1,1,1\n");
+  scratch.write("other.csv", "from,pre,to,post,delay,weight\nz,0,z,1,1,1\n");
+  scratch.write("case.csv", "from,pre,to,post,delay,weight\np,0,p,1,1,1\nP,1,p,0,1,1\n");
   scratch.write("spikes.csv", "time,neuron\n1,0\n-1,0\n");
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
            {"tau_n = 3", R"(m.toml:5: unknown key "tau_n"; the nearest is "tau_m")"},
@@ -50,6 +51,7 @@ TEST(ModelFile, EveryFaultIsNamedWithItsLine) {
            {stimulus + "times = [0, 5]\nstart = 100",
             "m.toml:5: start, stop and neurons leave none of the listed events"},
            {pathway + "horizon = 1\nconnections = \"other.csv\"", R"(other.csv:2: no row is about population "p")"},
+           {pathway + "horizon = 1\nconnections = \"case.csv\"", R"(case.csv:3: is "P" the population "p"?)"},
            {"v_init = { uniform = [2, 1] }", "m.toml:5: a uniform distribution cannot run from 2 down to 1"},
            {"v_init = { normal = [0, 1], min = 9 }", "m.toml:5: min and max keep less than a thousandth"},
            {"v_init = { gauss = [0, 1] }", "m.toml:5: unknown key \"gauss\""},

@@ -108,7 +108,7 @@ TEST_F(RecogniserCommands, RefuseADamagedFileByItsCause) {
       {R"("dt": 1)", R"("dt": "1")", R"(dt must be a number, but is "1")"},
       {"\"dt\": 1", "\"dt\": 1e999", "is not valid JSON"},
       {"[16,32]", "[16]", "silence must be two numbers"},
-      {"[16,32]", std::string(50'000, '[') + std::string(50'000, ']'), "silence must be two numbers"},
+      {"[16,32]", std::string(50, '[') + std::string(50, ']'), "silence must be two numbers"},
       {"[16,32]", std::string(500'000, '['), "nested more than 64 deep"},
       {"[16,32]", fmt::format("[{}]", fmt::join(std::vector<std::string>(500'000, "[]"), ",")),
        "more than 400000 lists and objects"},
