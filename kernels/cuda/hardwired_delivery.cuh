@@ -12,12 +12,7 @@ class HardwiredDelivery {
  public:
   __device__ HardwiredDelivery(const CircuitView& circuit, const Workspace& workspace, Arrival<Sum>* arrivals,
                                const InputRing<Sum>& ring)
-      : circuit_(circuit),
-        cells_(circuit.synapses),
-
-        workspace_(workspace),
-        arrivals_(arrivals),
-        ring_(ring) {}
+      : circuit_(circuit), cells_(circuit.synapses), workspace_(workspace), arrivals_(arrivals), ring_(ring) {}
 
   // All threads of the block call this. It returns this thread's share of the number of weights.
   __device__ u64 deliver(const Round& round, const SpikeExchange& spikes) {

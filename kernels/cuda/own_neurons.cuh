@@ -39,12 +39,14 @@ class OwnNeurons {
       const u32 fired = neuron < owned.end ? stepThrough(round, neuron, spikes) : 0;
       if (__all_sync(kAllLanes, fired == 0)) continue;
       spikes.post(round, neuron, fired);
+      if (kLearning && circuit_.plan.plastic.planCount > 0) {
+        for (u32 lanes = __ballot_sync(kAllLanes, fired != 0); lanes != 0; lanes &= lanes - 1) {
+          notePlasticSpike(circuit_, trial_, first + __ffs(static_cast<int>(lanes)) - 1, round.first);
+        }
+      }
       if (fired == 0) continue;
       atomicAddTo(trial_.neurons.spikeCounts + neuron, __popc(fired));
-      if constexpr (kLearning) {
-        notePlasticSpike(circuit_, trial_, neuron, round.first);
-        if (circuit_.longestHorizon > 0) atomicOr(trial_.firedBits + neuron / 32, 1U << neuron % 32);
-      }
+      if (kLearning && circuit_.longestHorizon > 0) atomicOr(trial_.firedBits + neuron / 32, 1U << neuron % 32);
     }
   }
 

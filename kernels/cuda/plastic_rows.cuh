@@ -19,16 +19,27 @@ __device__ void forEachArrivingRow(const PlasticView& view, const PlasticPlan& p
   }
 }
 
+// Calls visit(plan, warp, warps) for the plans of this warp's team. Among many plans, no warp looks at more than a few.
+template <class Visitor>
+__device__ void forEachOwnPlan(const PlasticTables& tables, Visitor visit) {
+  constexpr u32 kPlansInTeam = 4;
+  const u32 teams = min(divideRoundingUp(tables.planCount, kPlansInTeam), warpsInGrid());
+  if (teams == 0) return;
+  const u32 team = warpInGrid() % teams;
+  for (u32 index = team; index < tables.planCount; index += teams) {
+    visit(tables.plans[index], warpInGrid() / teams, divideRoundingUp(warpsInGrid() - team, teams));
+  }
+}
+
 // Returns this thread's share of the number of deliveries.
 __device__ inline u64 deliverPlastic(const CircuitView& circuit, const TrialView& trial, const SpikeExchange& spikes,
                                      Step step) {
   const PlasticTables& tables = circuit.plan.plastic;
   u64 delivered = 0;
-  for (u32 index = 0; index < tables.planCount; ++index) {
-    const PlasticPlan& plan = tables.plans[index];
+  forEachOwnPlan(tables, [&](const PlasticPlan& plan, u32 warp, u32 warps) {
     const PlasticView view(tables, plan, trial.plastic);
     const u32 parts = 1U << (31 - __clz(static_cast<int>(plan.meanRow / kWarp | 1)));
-    forEachArrivingRow(view, plan, spikes, step, warpInGrid(), warpsInGrid(), parts, [&](u64 row, u32 part) {
+    forEachArrivingRow(view, plan, spikes, step, warp, warps, parts, [&](u64 row, u32 part) {
       const PlasticView::Arrival arrival = view.arrive(row, step);
       const u64 end = tables.rows[row + 1].first;
       for (u64 i = tables.rows[row].first + (part * kWarp + lane()); i < end; i += u64{parts} * kWarp, ++delivered) {
@@ -36,24 +47,24 @@ __device__ inline u64 deliverPlastic(const CircuitView& circuit, const TrialView
         atomicAddTo(&trial.dynamicSum(tables.targets[i], channelOf(weight, plan.channels)), weight);
       }
     });
-  }
+  });
   return delivered;
 }
 
 __device__ inline void storePlasticRows(const CircuitView& circuit, const TrialView& trial, const SpikeExchange& spikes,
                                         Step step) {
   const PlasticTables& tables = circuit.plan.plastic;
-  for (u32 index = 0; index < tables.planCount; ++index) {
-    const PlasticView view(tables, tables.plans[index], trial.plastic);
-    forEachArrivingRow(view, tables.plans[index], spikes, step, blockIdx.x * blockDim.x + threadIdx.x,
-                       gridDim.x * blockDim.x, 1,
+  forEachOwnPlan(tables, [&](const PlasticPlan& plan, u32 warp, u32 warps) {
+    const PlasticView view(tables, plan, trial.plastic);
+    forEachArrivingRow(view, plan, spikes, step, warp * kWarp + lane(), warps * kWarp, 1,
                        [&](u64 row, u32 /*part*/) { trial.plastic.rows[row] = view.arrive(row, step).after; });
-  }
+  });
 }
 
+// A whole warp calls this for one spike.
 __device__ inline void notePlasticSpike(const CircuitView& circuit, const TrialView& trial, u32 neuron, Step step) {
   const PlasticTables& tables = circuit.plan.plastic;
-  for (u32 index = 0; index < tables.planCount; ++index) {
+  for (u32 index = lane(); index < tables.planCount; index += kWarp) {
     const PlasticPlan& plan = tables.plans[index];
     if (plan.learns && plan.to.contains(neuron)) PlasticView(tables, plan, trial.plastic).noteSpike(neuron, step);
   }
