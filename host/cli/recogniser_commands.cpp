@@ -117,10 +117,6 @@ void hear(const Arguments& arguments) {
   fmt::print("answers      {}\n", marks.substr(0, kMostShown));
   fmt::print("counts       {} letters; found (^) {}, missed (?) {}, false alarms (!) {}\n", withCommas(letters.size()),
              count('^'), count('?'), count('!'));
-  if (marks.find_first_of("?!") < kSettlingLetters) {
-    fmt::print("note         an evolved network starts from rest, and may need {} letters to settle\n",
-               kSettlingLetters);
-  }
   fmt::print("results      {}\n", folder.string());
 }
 

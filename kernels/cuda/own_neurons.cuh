@@ -107,19 +107,18 @@ class OwnNeurons {
   // Takes a neuron through the round with its state in registers. Returns a bit for each step in which it fired.
   __device__ u32 stepThrough(const Round& round, u32 neuron, const SpikeExchange& spikes) const {
     const PopulationPlan& population = workspace_.plan.populationOf(neuron);
-    const u32 forced = std::exchange(workspace_.forced[neuron], 0);
     return withModel(population.model, [&]<class Model>(Model) {
       const NeuronStepper<Model> stepper(workspace_.plan, population, trial_.trial, neuron,
                                          workspace_.neurons.current[neuron]);
       NeuronState state = workspace_.neurons.load<Model>(neuron);
-      u32 fired = 0;
+      u32 fired = std::exchange(workspace_.forced[neuron], 0);  // each step replaces its bit
 #pragma unroll 1
       for (u32 offset = 0; offset < (kLearning ? 1 : round.length); ++offset) {
         Gathered gathered = gather<Model::kChannels>(round, offset, neuron, population.kicked);
-        gathered.forced = (forced >> offset & 1) != 0;
+        gathered.forced = (fired >> offset & 1) != 0;
         const Outcome outcome = stepper.step(state, gathered, round.first + offset);
         if (outcome == Outcome::kBroken) reportBroken(round.first + offset, neuron, spikes);
-        fired |= (outcome == Outcome::kFired ? 1U : 0U) << offset;
+        fired = (kLearning ? 0 : fired & ~(1U << offset)) | (outcome == Outcome::kFired ? 1U : 0U) << offset;
       }
       workspace_.neurons.store<Model>(neuron, state);
       return fired;

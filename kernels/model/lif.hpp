@@ -106,11 +106,12 @@ struct LifDelta : LifMembrane {
 };
 
 // A spike adds to a current that decays. The plainer forms are faster: one current halves the ring of inputs.
-template <u32 Channels, bool kMayFreeze = false>
+// With kShadows that one current comes last, after two that serve only to be recorded.
+template <u32 Channels, bool kMayFreeze = false, bool kShadows = false>
 struct LifCurrent : LifMembrane {
   static constexpr std::string_view kSynapse = "current";
   static constexpr u32 kChannels = Channels;
-  static constexpr int kVariables = 1 + Channels;
+  static constexpr int kVariables = 1 + Channels + (kShadows ? 1 : 0);
   static constexpr std::array<std::string_view, 3> kReadings{"v", "i_exc", "i_inh"};
   static constexpr auto kParameters =
       withParameters(kCurrentParameters, ParameterInfo{"reset_synapses", 0, Domain::kFlag},
@@ -125,8 +126,10 @@ struct LifCurrent : LifMembrane {
   };
 
   static bool suits(const auto& facts) {
-    const bool oneCurrent = facts.equal("tau_exc", "tau_inh") && !facts.records("i_exc") && !facts.records("i_inh");
-    return (Channels == 2 || oneCurrent) && (kMayFreeze || !facts.anySet("freeze_synapses"));
+    const bool oneCurrent = facts.equal("tau_exc", "tau_inh");
+    const bool recorded = facts.records("i_exc") || facts.records("i_inh");
+    return oneCurrent == (Channels == 1 || kShadows) && (Channels == 2 || !recorded) &&
+           (kMayFreeze || !facts.anySet("freeze_synapses"));
   }
 
   static Constants derive(const auto& given, Resolution resolution) {
@@ -147,25 +150,26 @@ struct LifCurrent : LifMembrane {
 
   RANVIER_HD static void advance(const Constants& c, NeuronState& state, const NeuronInput& input) {
     double synaptic = -0.0;
-    for (u32 channel = 0; channel < Channels; ++channel) {
-      synaptic += state.variables[1 + channel] * c.currentGain[channel];
+    for (u32 i = kShadows ? Channels : 0; i < kVariables - 1; ++i) {
+      synaptic += state.variables[1 + i] * c.currentGain[kShadows ? 0 : i];
     }
     integrate(c, state, synaptic, input.current);
-    for (u32 channel = 0; channel < Channels; ++channel) {
-      moveCurrent(c, state, channel, state.variables[1 + channel] * c.currentDecay[channel]);
+    for (u32 i = 0; i < kVariables - 1; ++i) {
+      moveCurrent(c, state, i, state.variables[1 + i] * c.currentDecay[kShadows ? 0 : i]);
     }
   }
 
   RANVIER_HD static void receive(const Constants& c, NeuronState& state, const NeuronInput& input) {
-    for (u32 channel = 0; channel < Channels; ++channel) {
-      moveCurrent(c, state, channel, state.variables[1 + channel] + input.sums[channel] * c.unit);
+    for (u32 i = 0; i < kVariables - 1; ++i) {
+      const double sum = i < Channels ? input.sums[i % Channels] : input.sums[0] + input.sums[1];
+      moveCurrent(c, state, i, state.variables[1 + i] + sum * c.unit);
     }
   }
 
   RANVIER_HD static void fire(const Constants& c, NeuronState& state) {
     LifMembrane::fire(c, state);
     if (c.resets == 0) return;
-    for (u32 channel = 0; channel < Channels; ++channel) state.variables[1 + channel] = 0;
+    for (int v = 1; v < kVariables; ++v) state.variables[v] = 0;
   }
 
  private:

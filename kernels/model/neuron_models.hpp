@@ -12,7 +12,7 @@
 namespace ranvier::kernels {
 
 using NeuronModels = std::tuple<Threshold, LifCurrent<1>, LifCurrent<1, true>, LifCurrent<2>, LifCurrent<2, true>,
-                                LifDelta, LifAlpha, LifConductance, Adex, Izhikevich, Gif>;
+                                LifCurrent<2, true, true>, LifDelta, LifAlpha, LifConductance, Adex, Izhikevich, Gif>;
 
 inline constexpr u32 kNeuronModelCount = std::tuple_size_v<NeuronModels>;
 

@@ -40,6 +40,15 @@ TEST(Evolution, KeepsTheCutsThatDidNoHarmWhenOneDid) {
   EXPECT_LT(run.best.connections.size(), 20);
 }
 
+TEST(Evolution, AChampionIsRightFromTheFirstLetter) {
+  const Recogniser champion = evolve({.patterns = {"ABC"}}).runs[0][0].best;
+  for (const std::string letters : {"C", "CABC", "BCABC", "ABCC"}) {
+    const Hearing hearing = recognise(champion, letters);
+    ASSERT_EQ(hearing.windows.size(), letters.size());
+    for (const Hearing::Window& window : hearing.windows) EXPECT_EQ(window.fired, window.matches) << letters;
+  }
+}
+
 TEST(Evolution, FindsAPrunedRecogniserThatTheSimulatorConfirms) {
   const EvolvedRun run = evolve({.patterns = {"AB"}}).runs[0][0];
   ASSERT_EQ(run.outcome, Outcome::kPerfect);
@@ -50,7 +59,7 @@ TEST(Evolution, FindsAPrunedRecogniserThatTheSimulatorConfirms) {
   std::mt19937 random(1);
   const std::string letters = randomLetters(random, 300);
   const Hearing hearing = recognise(run.best, letters);
-  for (std::size_t i = kSettlingLetters; i < letters.size(); ++i) {
+  for (std::size_t i = 1; i < letters.size(); ++i) {
     ASSERT_EQ(hearing.windows[i].fired, letters.substr(i - 1, 2) == "AB") << i;
   }
 }

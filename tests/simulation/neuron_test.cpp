@@ -147,6 +147,22 @@ TEST_P(Neurons, NoInhibitionMakesAnIzhikevichNeuronFire) {
   EXPECT_EQ(simulation.statistics().spikes, 0);
 }
 
+TEST_P(Neurons, RecordingTheCurrentsChangesNoVoltage) {
+  Network network{.dt = 0.1,
+                  .populations = {lifCells("cells", 40, "current")},
+                  .stimuli = {{.to = "cells", .source = Poisson{9000}, .weight = 47.3},
+                              {.to = "cells", .source = Poisson{3000}, .weight = -61.7}}};
+  Simulation unseen = start(network);
+  network.record.probes = {{"cells", {3}, "i_exc"}, {"cells", {3}, "i_inh"}};
+  Simulation seen = start(network);
+  unseen.run(30);
+  seen.run(30);
+  EXPECT_EQ(seen.voltages("cells"), unseen.voltages("cells"));
+  const std::vector<Sample> samples = seen.takeSamples();
+  EXPECT_GT(samples[samples.size() - 2].value, 0);
+  EXPECT_LT(samples.back().value, 0);
+}
+
 TEST_P(Neurons, NoiseGrowsWithTheRootOfTime) {
   constexpr std::uint32_t kCells = 2000;
   Simulation simulation =
