@@ -33,6 +33,7 @@ class RowTypes {
 
   // For a row without one of its own. A gap junction does not use its cell's.
   u32 transmitterOf(Kind kind, const std::string& heading) {
+    if (kind == Kind::kInhibitory && !graph_.options().inhibitory.empty()) return Signs::kNone;
     if (kind == Kind::kInhibitory && !std::exchange(givesSigns_, true)) graph_.signs().noteColumn(heading);
     if (kind != Kind::kGap && kind != Kind::kInhibitory) return Signs::kNone;
     return graph_.signs().numberOf(kind == Kind::kGap ? "gap junction" : "inhibitory");
@@ -101,7 +102,12 @@ class RowTypes {
 class Reader {
  public:
   Reader(Table& table, const EdgeColumns& columns, Graph& graph)
-      : table_(table), columns_(columns), graph_(graph), types_(graph), narrowest_(table.columnCount()) {}
+      : table_(table),
+        columns_(columns),
+        graph_(graph),
+        types_(graph),
+        narrowest_(table.columnCount()),
+        checkedCells_(graph.cellCount()) {}
 
   void read() {
     while (table_.next()) {
@@ -154,9 +160,10 @@ class Reader {
     if (cell < checkedCells_) return cell;
     if (!isUtf8(name)) throw InputError(table_.file(), line, "this row is not UTF-8 text; save the file as UTF-8");
     if (isMissing(name) || (name == "0" && columnKey(table_.headings()[columns_.pre]).ends_with("rootid"))) {
-      throw InputError(
-          table_.file(), line,
-          fmt::format("{} stands for a missing cell, and would join unrelated rows; remove such rows", inQuotes(name)));
+      throw InputError(table_.file(), line,
+                       fmt::format("{} stands for a missing cell, and would join unrelated rows; remove such rows, or "
+                                   "list it in --nodes if it is a cell",
+                                   inQuotes(name)));
     }
     checkedCells_ = cell + 1;
     return cell;
@@ -192,7 +199,7 @@ class Reader {
   std::size_t count_ = 0;
   std::size_t narrowest_;
   std::pair<std::string, u32> transmitter_{"", Signs::kNone};  // of the row above, with its number
-  u32 checkedCells_ = 0;
+  u32 checkedCells_;                                           // at first those of the tables of cells
   std::optional<Edge> first_;
   bool firstCellsRecur_ = false;
 };

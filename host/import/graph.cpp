@@ -171,7 +171,7 @@ Connectome Graph::finish() && {
   say(signs_.describe(file_));
   report_.raisedDelays = wiring.raisedDelays();
   report_.weightSum = static_cast<double>(weightSum_);
-  const auto size = static_cast<u32>(cells_.names().size());
+  const u32 size = cellCount();
   Rule rule = std::move(wiring).finish(size);
   describeNodes(rule);
   for (Annotation& annotation : annotations_) annotation.values.resize(size);

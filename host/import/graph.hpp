@@ -24,6 +24,7 @@ class Graph {
 
   // The cell's number. It is added if it is new.
   std::uint32_t cell(std::string_view name) { return cells_.add(name).first; }
+  std::uint32_t cellCount() const { return static_cast<std::uint32_t>(cells_.names().size()); }
   void annotate(std::size_t annotation, std::uint32_t cell, std::string_view value);
   std::size_t addAnnotation(std::string name);
 

@@ -99,8 +99,6 @@ class Reader {
         continue;
       fail(fmt::format("is attribute {} the weight? Say so with --weight, or pass --weight none", inQuotes(name)));
     }
-    signed_ = options_.transmitter.empty() && attributes_.contains(kSign);
-    if (signed_) graph_.signs().noteColumn(kSign);
     if (!timing_.empty()) {
       graph_.say(fmt::format("Attribute {} gives {}.", inQuotes(timing_), lengths ? "lengths in mm" : "delays in ms"));
     }
@@ -122,7 +120,9 @@ class Reader {
     const Edge edge{cellOf(pre), cellOf(post), weighted ? number(weight_) : 1, timing_.empty() ? 0 : number(timing_),
                     rows_.line()};
     graph_.count(edge.weight);
-    graph_.connect(edge, signed_ ? graph_.signs().numberOf(attributes_[kSign]) : Signs::kNone);
+    const bool hasSign = options_.transmitter.empty() && attributes_.contains(kSign);
+    if (hasSign && !std::exchange(signed_, true)) graph_.signs().noteColumn(kSign);
+    graph_.connect(edge, hasSign ? graph_.signs().numberOf(attributes_[kSign]) : Signs::kNone);
   }
 
   // As in any table, 29.0 means 29.

@@ -11,14 +11,14 @@
 namespace ranvier::import {
 namespace {
 
-const Keys kSignKeys{"sign", "excitatory", "inhibitory", "ei"};
-const Keys kLastKeys{"polarity"};  // which may be a cell's shape
+const Keys kSignKeys{"sign", "excitatory", "ei"};
+const Keys kLastKeys{"inhibitory", "polarity"};  // which may be a count, and a cell's shape
 // FlyWire's and neuPrint's.
 const Keys kFlyKeys{"nttype",      "topnt",           "consensusnt",      "consensusntstring",
                     "predictednt", "predictednttype", "predictedntstring"};
 const Keys kOtherKeys{"transmitter", "neurotransmitter", "nt"};
 
-const Keys kAlwaysInhibitory{"gaba", "glycine", "histamine", "inhibitory"};
+const Keys kAlwaysInhibitory{"gaba", "glycine", "histamine", "inhibitory", "false"};
 const std::map<std::string, std::string, std::less<>> kFullNames{
     {"gabaergic", "gaba"},    {"gly", "glycine"},         {"glycinergic", "glycine"},
     {"his", "histamine"},     {"hist", "histamine"},      {"histaminergic", "histamine"},
@@ -53,6 +53,7 @@ Signs::Signs(const ImportOptions& options) : options_(options), fly_(options.pre
 }
 
 Column Signs::findColumn(const Table& table) {
+  flag_ = Flag::kNone;
   if (options_.transmitter == "none") return std::nullopt;
   Column column;
   if (!options_.transmitter.empty()) column = table.findColumn(options_.transmitter);
@@ -69,7 +70,27 @@ Column Signs::findColumn(const Table& table) {
   return column;
 }
 
-std::uint32_t Signs::numberOf(std::string_view transmitter) { return transmitters_.add(transmitter).first; }
+std::uint32_t Signs::numberOf(std::string_view transmitter) {
+  return transmitters_
+      .add(flag_ == Flag::kNone || !options_.inhibitory.empty() ? transmitter : meaningOfFlag(transmitter))
+      .first;
+}
+
+std::string_view Signs::meaningOfFlag(std::string_view cell) const {
+  const std::string word = lowered(std::string(cell));
+  const std::optional<double> number = parseNumber(cell);
+  const bool no = number == 0.0 || word == "no" || word == "false";
+  const bool yes = number == 1.0 || word == "yes" || word == "true";
+  if (flag_ == Flag::kUnclear && number == 0.0) {
+    throw InputError(fmt::format("does 0 or 1 inhibit in column {}? Say so with --inhibitory", columns_.back()));
+  }
+  if (flag_ == Flag::kInhibits && number && !no && !yes) {
+    throw InputError(fmt::format("column {} has {} where 0 or 1 belongs; choose another with --transmitter, or none",
+                                 columns_.back(), cell));
+  }
+  if (flag_ == Flag::kInhibits && (yes || no)) return yes ? "inhibitory" : "excitatory";
+  return flag_ == Flag::kExcites && no ? "inhibitory" : cell;
+}
 
 bool Signs::inhibits(std::string_view transmitter) const {
   const Keys names = namesIn(transmitter);
@@ -78,14 +99,7 @@ bool Signs::inhibits(std::string_view transmitter) const {
       return given == transmitter || (!parseNumber(given) && hasAny(names, namesIn(given)));
     });
   }
-  const std::optional<double> number = parseNumber(transmitter);
-  const bool no = number == 0.0 || (!number && hasAny(names, {"false", "no"}));
-  if (flag_ == Flag::kInhibits && (no || number || hasAny(names, {"true", "yes"}))) return !no;
-  if (flag_ == Flag::kUnclear && number == 0.0) {
-    throw InputError(fmt::format("does 0 or 1 inhibit in column {}? Say so with --inhibitory", columns_.back()));
-  }
-  if (number) return *number < 0 || (flag_ == Flag::kExcites && no);
-  if (no) return true;
+  if (const std::optional<double> number = parseNumber(transmitter)) return *number < 0;
   return transmitter == "-" || hasAny(names, kAlwaysInhibitory) || (fly_ && hasAny(names, {"glutamate"}));
 }
 

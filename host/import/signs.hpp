@@ -33,12 +33,13 @@ class Signs {
     std::uint64_t rows = 0;
   };
 
+  std::string_view meaningOfFlag(std::string_view cell) const;
   bool inhibits(std::string_view transmitter) const;
   std::string list(bool inhibiting) const;
 
   const ImportOptions& options_;
   bool fly_;
-  Flag flag_ = Flag::kNone;
+  Flag flag_ = Flag::kNone;  // of the table that is being read
   std::vector<std::string> columns_;
   NameIndex transmitters_;
   std::vector<Tally> tallies_;

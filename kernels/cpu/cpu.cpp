@@ -32,6 +32,7 @@ MemoryNeeds needsOf(const Projections& projections, std::span<const Range> shard
   for (const ProjectionPlan& dense : projections.dense) {
     needs.connections += BitRows::expectedBytes(dense) * plan.ownedShare();
   }
+  needs.trial += static_cast<double>(Neurons::mostTableBytes(plan) + PoissonDrive::mostTableBytes(plan));
   for (const Range shard : shards) {
     const SynapseLayout layout = Synapses::chooseLayout(projections.sparse(), shard);
     needs.connections += layout.expectedBytes(projections.sparse());

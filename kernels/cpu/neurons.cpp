@@ -25,10 +25,13 @@ bool canJoin(const PopulationPlan& a, const PopulationPlan& b) {
          a.kicked == b.kicked;
 }
 
+u64 bytesOfConstants(const PopulationPlan& population) {
+  return withModel(population.model, []<class Model>(Model) { return sizeof(typename Model::Constants); });
+}
+
 bool haveSameConstants(const PlanView& plan, const PopulationPlan& a, const PopulationPlan& b) {
-  const u64 bytes = withModel(a.model, []<class Model>(Model) { return sizeof(typename Model::Constants); });
   return !a.varies && !b.varies &&
-         std::memcmp(plan.constants + a.firstConstant, plan.constants + b.firstConstant, bytes) == 0;
+         std::memcmp(plan.constants + a.firstConstant, plan.constants + b.firstConstant, bytesOfConstants(a)) == 0;
 }
 
 }  // namespace
@@ -61,6 +64,17 @@ Neurons::Neurons(const Plan& plan, Range owned, const TrialState& state, const I
     }
     if (all.count <= all.population.neurons.size()) run.awake = AwakeNeurons::among(plan, all, trial_, budget);
   }
+}
+
+u64 Neurons::mostTableBytes(const Plan& plan) {
+  u64 bytes = 0;
+  for (const PopulationPlan& population : plan.populations) {
+    const bool mayVary = population.varies || population.neurons.size() < kFewestApart;
+    const u64 each =
+        (mayVary ? bytesOfConstants(population) : 0) + (population.noisy || population.kicked ? sizeof(double) : 0);
+    bytes += each * population.neurons.overlap(plan.owned).size();
+  }
+  return bytes;
 }
 
 void Neurons::save(HostNeurons& all) const {

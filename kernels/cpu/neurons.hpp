@@ -15,6 +15,9 @@ class Neurons {
   Neurons(const Neurons&) = delete;
   Neurons& operator=(const Neurons&) = delete;
 
+  // For constants and noise that differ between the neurons of a process.
+  static u64 mostTableBytes(const Plan& plan);
+
   // Writes its part of the whole network's state.
   void save(HostNeurons& all) const;
   double read(Probe probe) const { return readProbe(plan_, state_, probe, owned_.begin); }

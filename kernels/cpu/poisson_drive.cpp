@@ -54,6 +54,15 @@ PoissonDrive::PoissonDrive(const PlanView& plan, const PoissonPlan& stimulus, u3
   if (stimulus.rateVaries && !empty()) listFirstBounds(budget);
 }
 
+u64 PoissonDrive::mostTableBytes(const Plan& plan) {
+  u64 neurons = 0;
+  for (const PoissonPlan& stimulus : plan.poisson) {
+    if (stimulus.rateVaries)
+      neurons += within({&plan.drivenNeurons[stimulus.firstNeuron], stimulus.neuronCount}, plan.owned).size();
+  }
+  return neurons * kFirstBounds * sizeof(u32);
+}
+
 // A word that reaches the last of them is inverted by itself, so zeros serve where there is always an event.
 void PoissonDrive::listFirstBounds(MemoryBudget& budget) {
   const u32 firstTile = places_.begin / kPoissonTile;

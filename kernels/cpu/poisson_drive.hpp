@@ -10,6 +10,9 @@ class PoissonDrive {
  public:
   PoissonDrive(const PlanView& plan, const PoissonPlan& stimulus, u32 trial, Range owned, MemoryBudget& budget);
 
+  // For the stimuli with a rate for each neuron.
+  static u64 mostTableBytes(const Plan& plan);
+
   bool empty() const { return places_.empty(); }
   void apply(InstructionSet instructions, Step step, const Inputs& inputs) const;
 

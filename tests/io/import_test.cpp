@@ -132,6 +132,25 @@ TEST(Import, AGapJunctionDoesNotTakeItsCellsTransmitter) {
   EXPECT_THAT([&] { edgesOf("pre,post\n1,2\n", options); }, ThrowsMessage<InputError>(HasSubstr("--node-id")));
 }
 
+TEST(Import, EachTablesSignsKeepTheirOwnMeaning) {
+  const Scratch scratch;
+  const auto withCells = [&](const std::string& cells, const std::string& edges,
+                             std::vector<std::string> inhibitory = {}) {
+    ImportOptions options;
+    options.nodes = {scratch.write("cells.csv", cells)};
+    options.inhibitory = std::move(inhibitory);
+    return edgesOf(edges, options);
+  };
+  const std::string plain = "pre,post,weight\na,b,2\nb,a,3\n";
+  EXPECT_EQ(withCells("name,inhibitory\na,0\nb,1\n", "pre,post,weight,sign\na,b,2,1\nb,a,3,-1\n"), "a,b,2 b,a,-3");
+  EXPECT_EQ(withCells("name,nt\na,ACh/NO\nb,GABA\n", plain), "a,b,2 b,a,-3");
+  EXPECT_EQ(withCells("name,nt_type,inhibitory\na,ACH,0.02\nb,GABA,0.97\n", plain), "a,b,2 b,a,-3");
+  EXPECT_EQ(withCells("name,nt\na,ACh\nb,Glu\n", "pre,post,weight,type\na,b,2,x\nb,a,3,inhibitory\n", {"Glu"}),
+            "a,b,2 b,a,-3");
+  EXPECT_EQ(withCells("name\nNA\nVTA\n", "pre,post\nNA,VTA\n"), "NA,VTA,1");
+  EXPECT_EQ(edgesOf("a b {'weight': 2}\nb a {'weight': 3, 'sign': -1}\n"), "a,b,2 b,a,-3");
+}
+
 TEST(Import, RefusesIdsThatWereRounded) {
   const auto edgesWithSpacing = [](std::uint64_t spacing) {
     std::string text = "pre,post\n";

@@ -42,7 +42,6 @@ class Results {
   nlohmann::ordered_json details_;
 };
 
-// Such as "1 row" or "3 rows".
 Classifier readClassifier(const ModelFile& file);
 
 }  // namespace ranvier::drn

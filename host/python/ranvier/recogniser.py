@@ -46,7 +46,7 @@ class Score(Versioned):
 
 @dataclass(frozen=True, eq=False)
 class Hearing(Versioned):
-    """A recogniser's answer to each letter. An evolved one may need four letters to settle."""
+    """A recogniser's answer to each letter."""
 
     letters: str
     times: NDArray[np.float64] = field(repr=False)
