@@ -1,6 +1,7 @@
 // Times the choices that the GPU back end makes by a rule of thumb: where the ring of inputs lies, and how many blocks
 // share a network. "automatic/0" is what a user gets.
 #include <benchmark/benchmark.h>
+#include <fmt/format.h>
 
 #include "cuda/gpu.hpp"
 #include "network/blueprint.hpp"
@@ -32,7 +33,8 @@ const bool kRegistered = [] {
   for (const std::string workload :
        {"cuba", "brunel", "brunel_stdp", "microcircuit10_poisson", "microcircuit_poisson"}) {
     const auto add = [&](const std::string& name, Ring ring) {
-      return benchmark::RegisterBenchmark(("gpu/variants/" + workload + '/' + name).c_str(), measure, workload, ring)
+      return benchmark::RegisterBenchmark(fmt::format("gpu/variants/{}/{}", workload, name).c_str(), measure, workload,
+                                          ring)
           ->UseRealTime()
           ->Unit(benchmark::kMicrosecond)
           ->Iterations(2000);

@@ -24,7 +24,7 @@ void forEachRange(const CurrentStimulus& stimulus, Visitor visit) {
 
 void sortWithoutRepeats(std::vector<u32>& values) {
   if (!std::ranges::is_sorted(values)) std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
+  values.erase(std::ranges::unique(values).begin(), values.end());
 }
 
 }  // namespace

@@ -111,7 +111,8 @@ template <u32 Channels, bool kMayFreeze = false, bool kShadows = false>
 struct LifCurrent : LifMembrane {
   static constexpr std::string_view kSynapse = "current";
   static constexpr u32 kChannels = Channels;
-  static constexpr int kVariables = 1 + Channels + (kShadows ? 1 : 0);
+  static constexpr u32 kCurrents = Channels + (kShadows ? 1 : 0);
+  static constexpr int kVariables = 1 + kCurrents;
   static constexpr std::array<std::string_view, 3> kReadings{"v", "i_exc", "i_inh"};
   static constexpr auto kParameters =
       withParameters(kCurrentParameters, ParameterInfo{"reset_synapses", 0, Domain::kFlag},
@@ -150,17 +151,17 @@ struct LifCurrent : LifMembrane {
 
   RANVIER_HD static void advance(const Constants& c, NeuronState& state, const NeuronInput& input) {
     double synaptic = -0.0;
-    for (u32 i = kShadows ? Channels : 0; i < kVariables - 1; ++i) {
+    for (u32 i = kShadows ? Channels : 0; i < kCurrents; ++i) {
       synaptic += state.variables[1 + i] * c.currentGain[kShadows ? 0 : i];
     }
     integrate(c, state, synaptic, input.current);
-    for (u32 i = 0; i < kVariables - 1; ++i) {
+    for (u32 i = 0; i < kCurrents; ++i) {
       moveCurrent(c, state, i, state.variables[1 + i] * c.currentDecay[kShadows ? 0 : i]);
     }
   }
 
   RANVIER_HD static void receive(const Constants& c, NeuronState& state, const NeuronInput& input) {
-    for (u32 i = 0; i < kVariables - 1; ++i) {
+    for (u32 i = 0; i < kCurrents; ++i) {
       const double sum = i < Channels ? input.sums[i % Channels] : input.sums[0] + input.sums[1];
       moveCurrent(c, state, i, state.variables[1 + i] + sum * c.unit);
     }
