@@ -146,29 +146,6 @@ def speed(ranvier: Path, tables: list[Path]) -> None:
         print()
 
 
-def scale(ranvier: Path, _: list[Path]) -> None:
-    """One pass over the rows, so that the work grows with them."""
-    print_heading("rows x features", "training", "whole command", "ns for each value")
-    random = np.random.default_rng(1)
-    for rows, features in ((1000, 784), (10_000, 784), (100_000, 784), (100_000, 196), (100_000, 49)):
-        labels = np.arange(rows) % 10
-        values = random.integers(0, 60, (10, features))[labels] + random.integers(0, 196, (rows, features))
-        with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
-            file.write(",".join([*(f"x{i}" for i in range(features)), "label"]) + "\n")
-            np.savetxt(file, np.column_stack([values, labels]), fmt="%d", delimiter=",")
-            file.flush()
-            run = drn(
-                ranvier, "train", file.name, "--plain", "--steps", str(rows // 32), "--device", "cpu", "--threads", "1"
-            )
-        wall = run["wall_seconds"]
-        print_row(
-            f"{rows:,} x {features}",
-            f"{run['run_seconds']:.2f} s",
-            f"{wall:.2f} s",
-            round(1e9 * wall / rows / features),
-        )
-
-
 def batch(ranvier: Path, tables: list[Path]) -> None:
     """1,000 models on a GPU."""
     import torch
@@ -184,7 +161,7 @@ def batch(ranvier: Path, tables: list[Path]) -> None:
 
 
 def main() -> None:
-    comparisons = {comparison.__name__: comparison for comparison in (accuracy, speed, scale, batch)}
+    comparisons = {comparison.__name__: comparison for comparison in (accuracy, speed, batch)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("comparison", choices=comparisons)
     parser.add_argument("tables", type=Path, nargs="*")
