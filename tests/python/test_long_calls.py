@@ -78,7 +78,7 @@ def test_ctrl_c_ends_the_reading_of_a_table():
     with ThreadPoolExecutor() as pool, pytest.raises(KeyboardInterrupt) as raised:
         pool.submit(write)
         ranvier.import_connectome("endless.csv", memory_limit=1)
-    assert raised.value.__context__ is None  # which the memory limit would be
+    assert "memory limit" not in str(raised.value.__context__)  # the signal may also break a waiting read
 
 
 def test_ctrl_c_ends_a_training():
@@ -114,16 +114,16 @@ def test_jobs_resume_after_ctrl_c_with_the_same_results(quiet):
         return Path(name, "spikes.csv").read_text()
 
     def search(name, **keys):
-        return ranvier.evolve("ABC", threads=1, checkpoint=name, **keys).runs
+        return ranvier.evolve("ABC", runs=5, threads=1, checkpoint=name, **keys).runs
 
     def training(name, progress=None, **keys):
-        classifier = ranvier.DRNClassifier(steps=100_000, members=1, verbose=progress)
+        classifier = ranvier.DRNClassifier(steps=300_000, members=1, verbose=progress)
         return classifier.fit([[0], [1]], [0, 1], checkpoint=name, **keys).delays_.tolist()
 
     def interrupt(share):
         raise KeyboardInterrupt
 
-    quiet.duration = 500_000
+    quiet.duration = 1_500_000  # each job must outlast the first call of progress, after 0.1 s
     for job in (run, search, training):
         with pytest.raises(KeyboardInterrupt):
             job(job.__name__, progress=interrupt)
