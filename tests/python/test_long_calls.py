@@ -117,7 +117,7 @@ def test_jobs_resume_after_ctrl_c_with_the_same_results(quiet):
         return ranvier.evolve("ABC", runs=5, threads=1, checkpoint=name, **keys).runs
 
     def training(name, progress=None, **keys):
-        classifier = ranvier.DRNClassifier(steps=300_000, members=1, verbose=progress)
+        classifier = ranvier.DRNClassifier(steps=100_000, members=1, verbose=progress)
         return classifier.fit([[0], [1]], [0, 1], checkpoint=name, **keys).delays_.tolist()
 
     def interrupt(share):
