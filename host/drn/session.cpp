@@ -64,8 +64,9 @@ void Session::run(const Data& data, const Options& options, const Workload& work
       const Stopwatch working;
       Session session(data, options, workload, choice);
       work(session);
-      if (options.usage != nullptr)
+      if (options.usage != nullptr) {
         *options.usage = {choice.device, choice.description, working.seconds(), session.fits_};
+      }
     } catch (const std::bad_alloc& cause) {
       throwMemoryError(cause, choice.memoryLimit);
     }

@@ -95,8 +95,9 @@ class Reader {
     if (options_.delay) timing_.clear();
     for (const auto& [name, value] : attributes_) {
       if (!options_.weight.empty() || attributes_.contains(weight_) || name == timing_ || name == kSign ||
-          !parseNumber(value))
+          !parseNumber(value)) {
         continue;
+      }
       fail(fmt::format("is attribute {} the weight? Say so with --weight, or pass --weight none", inQuotes(name)));
     }
     if (!timing_.empty()) {

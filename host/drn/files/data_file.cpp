@@ -154,8 +154,9 @@ void refuseRowNumbers(const Table& table, u64 header, const Data& data) {
     const std::string key = columnKey(data.features[feature]);
     if (!key.ends_with("id") && key != "index" && key != "unnamed0" && key != "row" && key != "no") continue;
     u64 row = 1;
-    while (row < data.rows() && data.values[row * width + feature] == data.values[feature] + static_cast<double>(row))
+    while (row < data.rows() && data.values[row * width + feature] == data.values[feature] + static_cast<double>(row)) {
       ++row;
+    }
     if (row < data.rows()) continue;
     throw InputError(
         table.file(), header,

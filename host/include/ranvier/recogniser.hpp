@@ -103,7 +103,7 @@ Score score(const Recogniser& recogniser, const TestStream& stream, std::uint64_
             const SimulationOptions& options = {});
 
 // The recogniser and its input for the simulator: the populations `letters` and `neurons`. The seed draws the silences
-// and the noise.
+// and the noise. If the first answers would be wrong from rest, letters that lead to the start state come first.
 Network toNetwork(const Recogniser& recogniser, std::string_view letters, std::uint64_t seed = 1);
 
 struct Hearing {
